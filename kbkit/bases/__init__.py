@@ -1,0 +1,1 @@
+"""Opening, building and changing knowledge bases."""

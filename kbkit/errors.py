@@ -1,0 +1,31 @@
+"""The errors that kbkit raises on purpose. Each message names the place, the cause and the fix."""
+
+
+class KbkitError(Exception):
+    """Base of every error that a user can cause or mend."""
+
+
+class OptionError(KbkitError, ValueError):
+    """An argument is out of range, or does not go with another."""
+
+
+class InputError(KbkitError):
+    """A source or a claim file cannot be read."""
+
+
+class StoreError(KbkitError):
+    """A folder is no knowledge base, or cannot be read or written as one."""
+
+
+class DamagedError(StoreError):
+    """A file of a knowledge base is missing, cut short or altered."""
+
+
+class NotFoundError(KbkitError, KeyError):
+    """No document has the given id."""
+
+    __str__ = Exception.__str__  # KeyError would wrap the message in quotes.
+
+
+class ModelError(KbkitError):
+    """A model cannot be had, or does not suit its job."""

@@ -1,0 +1,1 @@
+"""Running work: compiled kernels, and tasks on a pool of processes."""

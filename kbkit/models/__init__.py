@@ -1,0 +1,1 @@
+"""One batched runner for every transformer, and its cache."""

@@ -1,0 +1,10 @@
+"""Users' text made safe to show on a terminal."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that no text can move the cursor or recolour the screen."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -1,0 +1,41 @@
+"""What the rest of kbkit needs from anything that can be searched."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Protocol
+
+from kbkit.records import Hit
+
+Where = Mapping[str, str | Sequence[str]]
+"""Meta fields and the values that they must have: every field, and any of a field's values."""
+
+Before = date | str | Sequence[date | str | None] | None
+"""One cut-off date for all queries, or one for each."""
+
+
+class Retriever(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the content does."""
+        ...
+
+    @property
+    def members(self) -> Sequence["Retriever"]:
+        """What a union points at, nested unions unfolded. Anything else is its own one member."""
+        ...
+
+    def search_many(
+        self,
+        queries: Sequence[str],
+        k: int = 10,
+        *,
+        where: Where | None = None,
+        before: Before = None,
+    ) -> list[list[Hit]]: ...
+
+    def idf(self, terms: Sequence[str]) -> list[float]:
+        """How rare each term of `kbkit.text.analyzer.terms` is here, as BM25 weighs it."""
+        ...

@@ -1,0 +1,1 @@
+"""A knowledge base on disk: the manifest, its shards and atomic commits."""

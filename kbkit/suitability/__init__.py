@@ -1,0 +1,1 @@
+"""How well a knowledge base fits a claim set."""
