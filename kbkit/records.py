@@ -69,3 +69,64 @@ class Claim(Struct, frozen=True):
     text: str
     label: Label | None = None
     meta: Meta = {}
+
+
+class Stance(StrEnum):
+    """What one sentence, read alone, says of a claim."""
+
+    SUPPORTS = "SUPPORTS"
+    REFUTES = "REFUTES"
+    NEUTRAL = "NEUTRAL"
+    QUOTES = "QUOTES"
+    """It only reports that someone makes the claim, which is no support."""
+
+
+class Evidence(Struct, frozen=True):
+    """A sentence: `text` is `document.text[start:end]`, and `before` and `after` its neighbours.
+
+    `score`, from 0 to 1, is the confidence that it bears on the claim, for or against.
+    """
+
+    kb: str
+    id: str
+    title: str
+    text: str
+    start: int
+    end: int
+    meta: Meta
+    score: float
+    stance: Stance | None = None
+    before: str = ""
+    after: str = ""
+
+
+class Reason(StrEnum):
+    """Why the evidence does not settle a claim."""
+
+    NO_HITS = "no hits"
+    NOTHING_RELEVANT = "nothing relevant"
+    UNDECIDED = "undecided"
+
+
+class Flag(StrEnum):
+    """Why a person should look at a verdict."""
+
+    NO_EVIDENCE = "forced without evidence"
+    UNBACKED = "no single sentence backs it"
+    SENTENCES_DISAGREE = "sentences disagree"
+    KBS_DISAGREE = "knowledge bases disagree"
+    UNSURE = "low confidence"
+    CLAIM_CUT = "claim too long for the model"
+
+
+class Verdict(Struct, frozen=True):
+    """The answer for one claim. `review` is set whenever there are `flags`."""
+
+    id: str
+    claim: str
+    label: Label
+    probabilities: dict[Label, float]
+    reason: Reason | None
+    review: bool
+    evidence: list[Evidence]
+    flags: list[Flag] = []
