@@ -6,6 +6,14 @@ from msgspec import Struct
 
 from kbkit.records import Document
 
+PIECE_BYTES = 1 << 20
+RECORD_BYTES = 64 << 20
+NESTING_LEVELS = 100
+
+TOO_LARGE = f"the record is larger than {RECORD_BYTES >> 20} MiB"
+TOO_DEEP = f"the record is nested more than {NESTING_LEVELS} levels deep"
+NOT_UTF8 = "the text is not valid UTF-8. Name the file's encoding with --encoding"
+
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
@@ -16,6 +24,28 @@ class ReadOptions:
     id_field: str | None = None
     title_field: str | None = None
     text_field: str | None = None
+    include: str | None = None
+    """A pattern such as `*.xml.gz`: other files in folders and archives are passed over."""
+    intro: bool = False
+    """Keep only what comes before the first heading of a Wikipedia article."""
+    keep_retracted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimOptions:
+    """How to read claims. What is left as `None` is worked out from the content."""
+
+    format: str | None = None
+    encoding: str | None = None
+    id_field: str | None = None
+    claim_field: str | None = None
+    label_field: str | None = None
+    labels: tuple[tuple[str, str], ...] = ()
+    """Further spellings, each with a usual one: `(("mostly true", "supported"),)`."""
+    check_labels: bool = False
+    """Refuse an unknown label. Otherwise its claim is unlabelled, and keeps it in `meta`."""
+    keep_disputed: bool = False
+    """Keep disputed and half-true claims, unlabelled."""
 
 
 class Piece(Struct, frozen=True):
@@ -30,6 +60,8 @@ class Piece(Struct, frozen=True):
     payload: bytes
     cost: int = 1
     """Time to parse and index a byte of the payload, with JSON Lines as 1."""
+    id: str = ""
+    """The id of the document, where a whole file is one."""
 
 
 class Replacement(Struct, frozen=True):
@@ -39,18 +71,19 @@ class Replacement(Struct, frozen=True):
 
 
 class Deletion(Struct, frozen=True):
-    """An order to drop the earlier document with this id."""
+    """An order to drop the earlier document with this id, if there is one."""
 
     id: str
+    reason: str = "deleted"
 
 
-class Filtered(Struct, frozen=True):
+class Filtered(Struct, frozen=True, tag=True):
     """A sound record left out on purpose, such as a redirect or a retracted paper."""
 
     reason: str
 
 
-class Rejected(Struct, frozen=True):
+class Rejected(Struct, frozen=True, tag=True):
     """A malformed record."""
 
     source: str
@@ -59,6 +92,10 @@ class Rejected(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.source}, line {self.line}: {self.cause}"
+
+
+class MalformedError(ValueError):
+    """What is wrong with a record, raised by code that does not know where the record is."""
 
 
 Record = Document | Replacement | Deletion | Filtered | Rejected

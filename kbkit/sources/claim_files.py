@@ -1,0 +1,162 @@
+"""A claim file of any format to records with fields."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from kbkit.errors import InputError
+from kbkit.sources import formats
+from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, is_debate, with_labels
+from kbkit.sources.cutting import SETTLED, settled_record
+from kbkit.sources.decoding import SURROGATE
+from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
+from kbkit.sources.files import SourceFile
+from kbkit.sources.formats import json_arrays, json_lines
+from kbkit.sources.layouts import Located, check_nesting
+from kbkit.sources.pieces import (
+    NOT_UTF8,
+    ClaimOptions,
+    MalformedError,
+    Piece,
+    ReadOptions,
+    Rejected,
+)
+from kbkit.sources.recognition import recognise
+from kbkit.sources.tables import ONE_COLUMN, Delimited, Table, is_id_and_text, is_prose, table_of
+
+logger = logging.getLogger(__name__)
+
+FORMATS = ("jsonl", "json", "csv", "tsv", "excel", "parquet", "lines")
+
+ClaimRow = tuple[str, int, Fields]
+"""A record with its file and line."""
+
+# Reports put an apostrophe before a cell that a spreadsheet would take for a formula.
+_GUARD = re.compile(r"^'(?='*\s*[=+\-@\t\r])")
+_RULE = re.compile(r"[-=_*\s]*")
+_MARKDOWN_HEADING = re.compile(r"#{1,6} |```")
+_MARKDOWN_BULLET = re.compile(r"^\s*(?:[-*+]|[0-9]{1,3}[.)]) +")
+
+
+def claim_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
+    wanted = wanted_keys(options.claim_field, CLAIM_FIELDS)
+    format = options.format or recognise(file, options.encoding, wanted)
+    if format in ("jsonl", "json", "parquet"):
+        reading = ReadOptions(encoding=options.encoding, text_field=options.claim_field)
+        return piece_rows(formats.load(format).split(file, reading), file.name)
+    if format == "excel":
+        return _workbook_rows(file, options)
+    if format not in (*FORMATS, "text", "markdown"):
+        raise InputError(f"{file.name} is {format}. Claims come from {', '.join(FORMATS)}")
+    text = Delimited(file, options.encoding)
+    if format != "lines" and is_debate(text.opening):
+        rows = debate_claims(_sound(text.with_columns(DEBATE_COLUMNS, "\t").records()))
+        return ((file.name, line, fields) for line, fields in rows)
+    if format in ("csv", "tsv") and (table := text.under_header(wanted)):
+        return _table_rows(table)
+    if options.claim_field:
+        raise _no_claim_column(file, options, text.likely_header())
+    if format != "lines" and is_id_and_text(text.opening):
+        return _table_rows(text.with_columns(["id", "claim"], "\t"))
+    lines = [line for line in text.opening if line.strip()]
+    if format in ("csv", "tsv"):
+        if lines and (not is_prose(lines) or _may_be_header(lines[0])):
+            raise _no_claim_column(file, options, text.likely_header())
+        return _table_rows(text.with_columns(["claim"], ONE_COLUMN))
+    if (
+        format == "text"
+        and len(lines) > 1
+        and (all("\t" in line.strip() for line in lines) or _has_columns(lines))
+    ):
+        raise _no_claim_column(file, options, text.likely_header())
+    return _line_rows(file.name, text.lines(), markdown=format == "markdown")
+
+
+def piece_rows(pieces: Iterable[Piece], source: str) -> Iterator[ClaimRow]:
+    for line, fields in with_labels(_sound(_decoded(pieces))):
+        yield source, line, fields
+
+
+def _decoded(pieces: Iterable[Piece]) -> Iterator[Located]:
+    for piece in pieces:
+        if piece.format == SETTLED:
+            raise InputError(str(settled_record(piece)))
+        for row in json_arrays.rows(piece) if piece.format == "json" else json_lines.rows(piece):
+            if not isinstance(row, Rejected):
+                try:
+                    check_nesting(row[1])
+                except MalformedError as error:
+                    row = Rejected(piece.source, row[0], str(error))
+            yield row
+
+
+def _sound(rows: Iterable[Located]) -> Iterator[tuple[int, Fields]]:
+    for row in rows:
+        if isinstance(row, Rejected):
+            raise InputError(str(row))
+        yield row
+
+
+def _table_rows(table: Table) -> Iterator[ClaimRow]:
+    blank = dict.fromkeys(filter(None, table.header), "")
+    for line, cells in _sound(table.records()):
+        if not _RULE.fullmatch("".join(cells.values())):
+            fields = {
+                _GUARD.sub("", name): _GUARD.sub("", cell) for name, cell in (blank | cells).items()
+            }
+            yield table.source, line, fields
+
+
+def _line_rows(source: str, lines: Iterable[str], *, markdown: bool) -> Iterator[ClaimRow]:
+    first = True
+    for number, line in enumerate(lines, 1):
+        if SURROGATE.search(line):
+            raise InputError(str(Rejected(source, number, NOT_UTF8)))
+        if _RULE.fullmatch(line) or (markdown and _MARKDOWN_HEADING.match(line)):
+            continue
+        if not (first and field_key(line) in ("claim", "claims")):
+            yield source, number, {"claim": _MARKDOWN_BULLET.sub("", line) if markdown else line}
+        first = False
+
+
+def _workbook_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
+    from kbkit.sources.formats.excel import sheets
+
+    passed_over, found = [], False
+    lone_column: list[ClaimRow] = []
+    for sheet in sheets(file):
+        if table := sheet.under_header(wanted_keys(options.claim_field, CLAIM_FIELDS)):
+            found = True
+            yield from _table_rows(table)
+            continue
+        passed_over.append(sheet)
+        is_list = all(len(cells) == 1 for _, cells in sheet.opening)
+        if is_list and len(passed_over) == 1 and not _may_be_header(sheet.likely_header()[0]):
+            lone_column = list(_table_rows(table_of(sheet.source, ["claim"], sheet.rows())))
+    if not found:
+        if not lone_column or options.claim_field:
+            raise _no_claim_column(
+                file, options, passed_over[0].likely_header() if passed_over else []
+            )
+        yield from lone_column
+        del passed_over[0]
+    for sheet in passed_over:
+        logger.info("%s has no claim column, and is passed over.", sheet.source)
+
+
+def _has_columns(lines: Sequence[str]) -> bool:
+    """Whether the first line is a row of names with rows under it, as when a CSV is piped in."""
+    return any(
+        re.fullmatch(rf"\w[\w ]*(?:{mark}[^\W\d][\w ]*)+", lines[0])
+        and all(mark in line for line in lines)
+        for mark in ",;"
+    )
+
+
+def _may_be_header(cell: str) -> bool:
+    return len(cell.split()) < 3 and not cell.rstrip(' "').endswith((".", "?", "!"))
+
+
+def _no_claim_column(file: SourceFile, options: ClaimOptions, header: Sequence[str]) -> InputError:
+    cause = missing_field("claim", options.claim_field, header)
+    return InputError(f"{file.name}: {cause}, or use --claims-format lines for one claim a line")

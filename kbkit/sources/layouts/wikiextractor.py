@@ -1,0 +1,29 @@
+"""WikiExtractor's articles: as JSON, or taken from its `<doc>` layout."""
+
+import re
+
+from kbkit.records import Document
+from kbkit.sources.fields import Fields, as_label, known, simple_fields
+from kbkit.sources.layouts import plain
+from kbkit.sources.markup import unescaped
+from kbkit.sources.pieces import ReadOptions
+
+_LEFT_OVER = re.compile(
+    r"</?(?:nowiki|br|ref|onlyinclude|includeonly|noinclude|templatestyles|section|poem)\b[^<>]*>"
+    r"|__[A-Z]+__|^(?:Section|BULLET)::::-? ?",
+    re.MULTILINE,
+)
+# Old versions drop a heading and leave a blank line. Newer ones give it a full stop.
+_HEADING = re.compile(r"\n(?:\n|Section::::|(?:\S+ ){0,5}\S+\.\n)")
+
+
+def read(fields: Fields, options: ReadOptions) -> Document:
+    if "curid=" not in str(fields.get("url")) and options.format != "wikiextractor":
+        return plain(tuple(fields), options)(fields)
+    title, text = unescaped(fields["title"]), unescaped(fields["text"])
+    first, _, rest = text.lstrip().partition("\n")
+    text = (rest if first == title else text).strip()
+    if options.intro:
+        text = _HEADING.split(text, 1)[0]
+    meta = known(simple_fields(fields, "id", "title", "text"))
+    return Document(as_label(fields["id"], "id"), title, _LEFT_OVER.sub("", text).strip(), meta)

@@ -1,0 +1,57 @@
+"""Fragments of HTML or JATS, as abstracts and feeds hold them, to plain text."""
+
+import html
+import re
+
+BLOCK_TAGS = (
+    "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|table|h[1-6]|blockquote|pre|section|article|figure|figcaption"
+    "|center|poem|sec|title|list|list-item|caption|abstract"
+)
+_INLINE_TAGS = (
+    "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|inf|code|tt|cite|abbr|img|time|mark|td|th"
+    "|tbody|thead|italic|bold|sc|scp|underline|xref|ext-link|inline-formula|tex-math|math|iframe"
+    "|video|audio|source|picture|ins|del|q|wbr|html|body|label|uri|monospace"
+)
+# Only known names and well-formed attributes make a tag, so `p<0.05` and `a<b and c>d` are text.
+_ATTRIBUTES = (
+    r"""(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|allowfullscreen|controls))*\s*/?>"""
+)
+_BLOCK = re.compile(rf"</?(?:\w+:)?(?:{BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+_TAG = re.compile(rf"</?(?:\w+:[\w-]+|{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
+_HEADING = re.compile(r"<((?:jats:)?title)>\s*([^<]*)</\1>\s*(?:<(?:jats:)?p>)?")
+_INDENTED_SCRIPT = re.compile(r"(?<!\s)\s*\n\s*(?=<(?:jats:)?su[bp]>)")
+_INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
+_EXPONENT = re.compile(r"(?<=[0-9])<(?:jats:)?sup>\s*(?=[-−–+]?[0-9])", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,32};")
+
+
+def plain_text(fragment: str) -> str:
+    """A fragment's text, with a blank line between paragraphs."""
+    if "<" not in fragment:
+        return squeezed(unescaped(fragment))
+    text = _UNSEEN.sub("", fragment)
+    text = mark_exponents(_INDENTED_STOP.sub("", _INDENTED_SCRIPT.sub("", text)))
+    text = _CELL_END.sub(" ", _HEADING.sub(_run_in, text.replace("\0", "")))
+    paragraphs = unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0")
+    return "\n\n".join(filter(None, map(squeezed, paragraphs)))
+
+
+def _run_in(heading: re.Match[str]) -> str:
+    words = heading[2].strip().rstrip(":.")
+    return "\0" if words.lower() in ("abstract", "summary", "") else f"\0{words}: "
+
+
+def mark_exponents(text: str) -> str:
+    """Write `10<sup>5</sup>` with a caret, or it would read as 105."""
+    return _EXPONENT.sub("^", text)
+
+
+def unescaped(text: str) -> str:
+    """Resolve entities that end in a semicolon. Without one, `&para` may be part of a URL."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())

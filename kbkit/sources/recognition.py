@@ -1,0 +1,95 @@
+"""Which format a file has: by its content, and by its extension where content leaves it open."""
+
+import re
+from collections.abc import Collection
+
+from kbkit.errors import InputError
+from kbkit.sources.decoding import opening_text, unix_newlines
+from kbkit.sources.files import SourceFile
+from kbkit.sources.formats.json_arrays import is_json_lines
+from kbkit.sources.tables import OPENING_ROWS, is_table
+
+_BY_SUFFIX = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+}
+_BY_ROOT = {
+    "mediawiki": "mediawiki",
+    "pubmedarticleset": "pubmed",
+    "pubmedbookarticleset": "pubmed",
+    "rss": "rss",
+    "rdf": "rss",
+    "feed": "atom",
+    "html": "html",
+    "head": "html",
+    "body": "html",
+}
+_JSON = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|\[\[|"[^\n]*"\s*[,\]]|\]\s*$))')
+_ELEMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([A-Za-z][\w-]*)", re.DOTALL)
+_BINARY_SUFFIXES = (".zip", ".tar", ".tgz", ".parquet", ".xlsx", ".pdf")
+
+
+class UnknownFormatError(InputError):
+    """A file is of no format that kbkit reads."""
+
+
+def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[str]) -> str:
+    """The name of a file's format. A table is known by one of `text_fields` in its header."""
+    for magic, format in ((b"PAR1\x15", "parquet"), (b"%PDF-", "pdf"), (b"WARC/", "warc")):
+        if file.head.startswith(magic):
+            return format
+    if file.head.startswith(b"PK\x03\x04") and (b"xl/" in file.head or file.suffix == ".xlsx"):
+        return "excel"
+    if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UnknownFormatError(
+            f"{file.name} is an office file that kbkit does not read."
+            " Save it as .xlsx, CSV, PDF or text"
+        )
+    opening = opening_text(file, encoding)
+    if opening is None:
+        if file.suffix == ".parquet":
+            return "parquet"
+        if file.suffix in (*_BINARY_SUFFIXES, *_BY_SUFFIX):
+            raise InputError(f"{file.name} is damaged: its content is not {file.suffix[1:]}")
+        raise UnknownFormatError(f"{file.name} is not text, nor any other format that kbkit reads")
+    if _JSON.match(opening) or (file.suffix == ".json" and opening.lstrip().startswith("[")):
+        return "jsonl" if is_json_lines(opening) else "json"
+    if file.suffix in _BINARY_SUFFIXES:  # Often the error page of a failed download.
+        raise InputError(f"{file.name} is damaged: it holds text, not {file.suffix[1:]}")
+    by_suffix = _BY_SUFFIX.get(file.suffix)
+    if opening.lstrip().startswith("<") and by_suffix != "markdown":
+        if (format := _markup_format(opening)) and not (format == "html" and by_suffix):
+            return format
+        if not by_suffix and (file.suffix == ".xml" or opening.lstrip().startswith("<?xml")):
+            refuse_entities(file.name, opening)
+            raise UnknownFormatError(
+                f"{file.name} is XML, but not MediaWiki, PubMed, RSS or Atom."
+                " Convert it to JSON Lines"
+            )
+    if by_suffix:
+        return by_suffix
+    lines = unix_newlines(opening).split("\n", OPENING_ROWS)[:OPENING_ROWS]
+    return "csv" if is_table(lines, text_fields) else "text"
+
+
+def refuse_entities(source: str, opening: str) -> None:
+    if re.search(r"<!ENTITY\s", opening):
+        raise InputError(f"{source} declares XML entities, which are not expanded. Remove them")
+
+
+def _markup_format(opening: str) -> str | None:
+    if re.match(r"\s*<doc id=", opening):
+        return "wikiextractor-doc"
+    if re.match(r"\s*<!doctype html", opening, re.IGNORECASE):
+        return "html"
+    root = next((match[1] for match in _ELEMENT.finditer(opening) if match[1]), "")
+    return _BY_ROOT.get(root.lower())
