@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from kbkit.cli import building, inspecting, searching
 from kbkit.cli.terminal import narrating
 from kbkit.errors import KbkitError, OptionError
 from kbkit.reports.plain import printable
@@ -26,3 +27,20 @@ class _Commands(click.Group):
 @click.version_option(package_name="kbkit-claims", prog_name="kbkit")
 def main() -> None:
     """Build knowledge bases, find the one that can check your claims, and check them."""
+
+
+for command in (
+    building.build,
+    building.add,
+    building.remove,
+    building.shard,
+    building.compact,
+    building.dedup,
+    building.union,
+    inspecting.info,
+    inspecting.check,
+    inspecting.export,
+    inspecting.ledger,
+    searching.search,
+):
+    main.add_command(command)

@@ -71,8 +71,13 @@ def words_of_run(run: str) -> list[str]:
     """The words in one run: lower case, without accents, possessives or thousands separators."""
     if run.isascii() and run.isalnum():
         return [run.lower()]
-    run = _THOUSANDS.sub("", _POSSESSIVE.sub(" ", run.translate(_folding)))
-    run = unicodedata.normalize("NFC", _INNER_APOSTROPHE.sub("", run).replace("'", " "))
+    run = run.lower() if run.isascii() else unicodedata.normalize("NFC", run.translate(_folding))
+    if "'" in run:
+        run = _INNER_APOSTROPHE.sub("", _POSSESSIVE.sub(" ", run)).replace("'", " ")
+    if "," in run:
+        run = _THOUSANDS.sub("", run)
+    if run.isascii():
+        return run.split()
     found: list[str] = []
     for index, part in enumerate(_UNSPACED.split(run)):
         if index % 2:  # A script without spaces: overlapping pairs stand in for words.

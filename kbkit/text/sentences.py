@@ -10,6 +10,8 @@ Span = tuple[int, int]
 # sentencex takes quadratic time on a long paragraph, so it sees this many characters at a time.
 _WINDOW = 4000
 _PARAGRAPH = re.compile(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+")
+_SINGLE_QUOTE = re.compile("[‘’‚‛]")
+_DOUBLE_QUOTE = re.compile("[“”„‟«»]")
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -35,3 +37,8 @@ def _split(text: str, start: int, end: int) -> Iterator[Span]:
                 first = cut - len(sentence.lstrip())
                 yield first, first + len(trimmed)
             start = cut
+
+
+def plain(text: str) -> str:
+    """The text with one style of spacing and of quotes."""
+    return _SINGLE_QUOTE.sub("'", _DOUBLE_QUOTE.sub('"', " ".join(text.split())))

@@ -1,0 +1,126 @@
+"""Making and changing knowledge bases. Each function commits whole or not at all."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from kbkit.api.opening import Base, StrPath, folder_of, open
+from kbkit.bases import changes
+from kbkit.bases.changes import DedupChoice, Input, Target
+from kbkit.bases.opening import KnowledgeBase
+from kbkit.bases.summary import Info, summarise
+from kbkit.duplicates.listing import Duplicate, list_duplicates
+from kbkit.errors import OptionError
+from kbkit.sources.pieces import ReadOptions
+from kbkit.sources.reading import Sources
+from kbkit.store.manifest import Dedup, Settings
+from kbkit.store.snapshot import Snapshot
+from kbkit.store.writer import name_of
+
+
+def build(
+    kb: StrPath,
+    sources: Sources,
+    *,
+    reading: ReadOptions | None = None,
+    shards: int | None = None,
+    chunk: int | None = None,
+    dedup: Dedup = "safe",
+    threshold: float = 0.8,
+    workers: int | None = None,
+    skip_bad: bool = False,
+    force: bool = False,
+) -> KnowledgeBase:
+    """Build a knowledge base from files, folders, globs, or an iterable of documents."""
+    target = Target(folder_of(kb), workers, force)
+    given = Input(sources, reading or ReadOptions(), skip_bad)
+    changes.build(target, given, Settings(dedup, threshold, chunk), shards)
+    return open(target.folder)
+
+
+def add(
+    kb: Base,
+    sources: Sources,
+    *,
+    reading: ReadOptions | None = None,
+    replace: bool = False,
+    workers: int | None = None,
+    skip_bad: bool = False,
+) -> KnowledgeBase:
+    """Add documents. With `replace`, each takes the place of any earlier one with its id."""
+    target = Target(folder_of(kb), workers)
+    changes.add(target, Input(sources, reading or ReadOptions(), skip_bad), replace=replace)
+    return open(target.folder)
+
+
+def remove(kb: Base, ids: str | Iterable[str]) -> KnowledgeBase:
+    """Remove documents by id, and bring back their duplicates. `compact` erases their text."""
+    changes.remove(Target(folder_of(kb)), [ids] if isinstance(ids, str) else list(map(str, ids)))
+    return open(folder_of(kb))
+
+
+def shard(kb: Base, shards: int, *, workers: int | None = None) -> KnowledgeBase:
+    """Spread the documents over this many shards. No result changes."""
+    changes.shard(Target(folder_of(kb), workers), shards)
+    return open(folder_of(kb))
+
+
+def compact(kb: Base, *, workers: int | None = None) -> KnowledgeBase:
+    """Erase removed documents from the disk, and merge small shards."""
+    changes.compact(Target(folder_of(kb), workers))
+    return open(folder_of(kb))
+
+
+@dataclass(frozen=True, slots=True)
+class Deduplication:
+    """The state that `dedup` reached, or in a dry run would reach."""
+
+    info: Info
+    _state: Snapshot = field(repr=False)
+
+    def ledger(self) -> Iterator[Duplicate]:
+        return list_duplicates(self._state, self.info.name)
+
+
+def dedup(
+    kb: Base,
+    *,
+    mode: Dedup | None = None,
+    threshold: float | None = None,
+    against: Base | None = None,
+    dry_run: bool = False,
+    workers: int | None = None,
+) -> Deduplication:
+    """Decide afresh which documents are duplicates, and with `against` hide those it has too.
+
+    The mode is `safe` unless the knowledge base is `fuzzy`, and holds for later changes.
+    """
+    folder = folder_of(kb)
+    other = None if against is None else open(against)
+    choice = DedupChoice(mode, threshold)
+    state = changes.dedup(Target(folder, workers), choice, other, dry_run=dry_run)
+    info = summarise(name_of(folder), open(folder).version, state.manifest, [], [state])
+    return Deduplication(info, state)
+
+
+def union(
+    out: StrPath,
+    members: Iterable[Base],
+    *,
+    merge: bool = False,
+    dedup: Dedup | None = None,
+    threshold: float | None = None,
+    shards: int | None = None,
+    workers: int | None = None,
+    force: bool = False,
+) -> KnowledgeBase:
+    """Join knowledge bases: by reference, or with `merge` as one that is deduplicated."""
+    if isinstance(members, str | KnowledgeBase):
+        raise OptionError("union takes a list of knowledge bases")
+    target, folders = Target(folder_of(out), workers, force), list(map(folder_of, members))
+    if merge:
+        changes.merge(target, folders, DedupChoice(dedup, threshold), shards)
+    elif (dedup, threshold, shards) != (None, None, None):
+        raise OptionError("--dedup, --threshold and --shards apply to a union only with --merge")
+    else:
+        changes.union(target, folders)
+    return open(target.folder)

@@ -1,0 +1,87 @@
+"""Looking at a knowledge base: `open`, `info`, `check`, `search`, `export` and `ledger`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from xopen import xopen
+
+from kbkit.bases.checking import check_base
+from kbkit.bases.exporting import exported, replacing, write_lines, write_parquet
+from kbkit.bases.opening import KnowledgeBase, open_base
+from kbkit.bases.summary import Info
+from kbkit.duplicates.listing import Duplicate, list_duplicates
+from kbkit.errors import OptionError
+from kbkit.records import Hit
+from kbkit.retrieval.bm25 import Weighting
+from kbkit.retrieval.protocol import Where
+
+StrPath = str | os.PathLike[str]
+Base = StrPath | KnowledgeBase
+"""A knowledge base's folder, or one that is already open."""
+
+
+def open(kb: Base) -> KnowledgeBase:
+    """Open a knowledge base. It keeps its state through later writes, until `refresh()`."""
+    return kb if isinstance(kb, KnowledgeBase) else open_base(kb)
+
+
+def folder_of(kb: Base) -> Path:
+    return kb.path if isinstance(kb, KnowledgeBase) else Path(kb)
+
+
+def info(kb: Base) -> Info:
+    """Counts, sizes and sources, and an account of every record that was read."""
+    return open(kb).info()
+
+
+def check(kb: Base) -> Info:
+    """Verify checksums and structure. Raises `DamagedError`, which names each damaged shard."""
+    return check_base(folder_of(kb)).info()
+
+
+def search(
+    kb: Base,
+    query: str,
+    k: int = 10,
+    *,
+    where: Where | None = None,
+    before: date | str | None = None,
+    weighting: Weighting | None = None,
+) -> list[Hit]:
+    """The `k` best documents for one query. For many, use `open(kb).search_many`."""
+    return open(kb).search(query, k, where=where, before=before, weighting=weighting)
+
+
+def export(
+    kb: Base, output: StrPath | None = None, *, format: Literal["jsonl", "parquet"] | None = None
+) -> None:
+    """Write the documents to a file, or to stdout. The format follows the file's name."""
+    documents = exported(open(kb))
+    if format not in (None, "jsonl", "parquet"):
+        raise OptionError(f"format must be jsonl or parquet, not {format!r}")
+    if format == "parquet" or (not format and str(output).lower().endswith(".parquet")):
+        if output in (None, "-"):
+            raise OptionError("Parquet needs a file to write to. Name one with -o")
+        with replacing(Path(output or "")) as path:
+            write_parquet(documents, path)
+    else:
+        save_lines(documents, output)
+
+
+def save_lines(items: Iterable[object], output: StrPath | None) -> None:
+    """Write JSON Lines to stdout or to a file, which is compressed if its name says so."""
+    if output is None or output == "-":
+        write_lines(items, sys.stdout.buffer)
+        return
+    with replacing(Path(output)) as path, xopen(path, "wb") as file:
+        write_lines(items, file)
+
+
+def ledger(kb: Base) -> Iterator[Duplicate]:
+    """Each hidden duplicate with what it matched, and each near-duplicate that disagrees."""
+    snapshots = open(kb).snapshots
+    return (found for name, snapshot in snapshots for found in list_duplicates(snapshot, name))

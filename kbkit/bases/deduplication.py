@@ -1,0 +1,112 @@
+"""Keeping a draft's masks and ledger in step with its documents."""
+
+import numpy as np
+
+from kbkit.bases.draft import Draft
+from kbkit.duplicates.banding import Banding, banding
+from kbkit.duplicates.deciding import Rule, decide
+from kbkit.duplicates.groups import Groups, find_groups, neighbours
+from kbkit.execution.pool import Executor
+from kbkit.progress import stage
+from kbkit.store.ledger import NOBODY, Matches, Outsider
+from kbkit.store.manifest import Settings
+from kbkit.store.shard import State
+from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.snapshot import Snapshot
+
+
+def _banding(settings: Settings) -> Banding | None:
+    return banding(settings.threshold) if settings.dedup in ("safe", "fuzzy") else None
+
+
+def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:
+    """Decide afresh each group that has lost a document, or has one from `first_new` on."""
+    settings = draft.manifest.settings
+    live = draft.states <= State.DUPLICATE
+    known = draft.ledger.matches
+    with stage("Finding duplicates"):
+        if first_new:
+            affected = _affected(draft, np.flatnonzero(live[first_new:]) + first_new)
+            known = known.select(~np.isin(known.positions, affected))
+            affected = affected[live[affected]]
+        else:
+            affected, known = np.flatnonzero(live), Matches.none()
+        groups = find_groups(draft.shelf, affected, _banding(settings)) if len(affected) else None
+    draft.states[affected] = State.VISIBLE
+    if groups:
+        if settings.dedup == "none":
+            groups = _same_id_only(draft, groups)
+        matches = decide(draft.shelf, groups, Rule(settings), executor)
+        draft.states[matches.positions[matches.survivors != NOBODY]] = State.DUPLICATE
+        known = known.joined(matches)
+    draft.ledger.matches = known
+
+
+def _affected(draft: Draft, new: Positions) -> Positions:
+    known = draft.ledger.matches
+    touched = known.positions[draft.states[known.positions] > State.DUPLICATE]
+    if len(new):
+        bands = _banding(draft.manifest.settings)
+        if 16 * len(new) < len(draft.shelf):
+            near = neighbours(draft.shelf, new, bands)
+        else:
+            near = np.arange(len(draft.shelf))
+        found = find_groups(draft.shelf, near[draft.states[near] <= State.DUPLICATE], bands)
+        joined = np.isin(found.groups, found.groups[np.isin(found.positions, new)])
+        touched = np.union1d(touched, found.positions[joined])
+    groups = known.groups[np.isin(known.positions, touched)]
+    return np.union1d(touched, known.positions[np.isin(known.groups, groups)])
+
+
+def _same_id_only(draft: Draft, groups: Groups) -> Groups:
+    """Even `none` hides a copy that has its original's id, as two hits may not share one."""
+    firsts: dict[tuple[int, str], int] = {}
+    documents = draft.documents(groups.positions)
+    originals = [
+        firsts.setdefault((original, document.id), position)
+        for position, original, document in zip(
+            groups.positions.tolist(), groups.originals.tolist(), documents, strict=True
+        )
+    ]
+    return groups._replace(originals=np.array(originals, np.int64))
+
+
+def deduplicate_against(draft: Draft, other: Snapshot, name: str, executor: Executor) -> None:
+    """Hide what `other` already has, in place of whatever an earlier such run hid."""
+    outsiders = draft.ledger.outsiders
+    release(draft, [position for position, outsider in outsiders.items() if outsider.kb == name])
+    shelf, outside = Shelf([*other.shelf.shards, *draft.shelf.shards]), len(other.shelf)
+    positions = np.flatnonzero(
+        np.append(other.shelf.states() == State.VISIBLE, draft.states <= State.DUPLICATE)
+    )
+    if not len(positions):
+        return
+    settings = draft.manifest.settings
+    with stage(f"Finding duplicates in {name}"):
+        groups = find_groups(shelf, positions, _banding(settings))
+    mixed = (groups.groups < outside) & np.isin(
+        groups.groups, groups.groups[groups.positions >= outside]
+    )
+    groups = Groups(*(column[mixed] for column in groups))
+    matches = decide(shelf, groups, Rule(settings, outside), executor)
+    hidden = matches.select(
+        (matches.positions >= outside)
+        & (matches.survivors != NOBODY)
+        & (matches.survivors < outside)
+    )
+    # A copy of a near-duplicate is as close to the survivor as its original is.
+    originals = groups.originals[groups.positions.searchsorted(hidden.positions)]
+    compared = np.where(originals >= outside, originals, hidden.positions)
+    similarities = matches.similarities[matches.positions.searchsorted(compared)]
+    draft.states[hidden.positions - outside] = State.ELSEWHERE
+    for position, survivor, similarity in zip(
+        hidden.positions.tolist(), hidden.survivors.tolist(), similarities.tolist(), strict=True
+    ):
+        outsiders[position - outside] = Outsider(name, other.document(survivor).id, similarity)
+
+
+def release(draft: Draft, positions: list[int]) -> None:
+    """Bring back documents that were hidden for being in another knowledge base."""
+    for position in positions:
+        del draft.ledger.outsiders[position]
+        draft.states[position] = State.VISIBLE

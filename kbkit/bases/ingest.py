@@ -1,0 +1,140 @@
+"""Sources to shards. The driver deals pieces out, and each worker turns its share into a shard."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest, xxh3_128
+
+from kbkit.errors import InputError
+from kbkit.execution.pool import Executor
+from kbkit.records import Document
+from kbkit.sources.pieces import Deletion, Filtered, Piece, ReadOptions, Record, Replacement
+from kbkit.sources.reading import parse
+from kbkit.store.manifest import FORMAT_VERSION, PENDING, Part, ShardEntry, Tally
+from kbkit.store.parts import write_part
+from kbkit.store.shard_writer import Action, ShardWriter
+from kbkit.store.writer import once
+from kbkit.text.chunking import passages
+
+SHARD_BYTES = 32 << 20
+"""The input of each of the first shards. Later ones grow, so that a huge corpus has few."""
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    """All that decides what shard a given input becomes."""
+
+    reading: ReadOptions
+    chunk: int | None
+    skip_bad: bool
+    indexed: bool = True
+
+
+class Receipt(Struct, frozen=True):
+    shard: ShardEntry | None
+    tally: Tally = Tally()
+    rejected: Part | None = None
+
+    def parts(self) -> list[Part]:
+        shard = self.shard.parts.values() if self.shard else ()
+        return [*shard, *filter(None, [self.rejected])]
+
+
+@dataclass(frozen=True, slots=True)
+class _Share:
+    folder: Path
+    intake: Intake
+    spool: Path
+    key: str
+
+
+def ingest(
+    folder: Path, pieces: Iterable[Piece], intake: Intake, executor: Executor
+) -> list[Receipt]:
+    return list(executor.run(_build_share, _shares(folder.absolute(), iter(pieces), intake)))
+
+
+def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_Share]:
+    """Spool pieces to files. A share's key is a hash of its content, so changed input is redone."""
+    for number in count():
+        room = SHARD_BYTES << min(number // 64, 3)
+        spool = folder / PENDING / f"{uuid.uuid4().hex}.spool"
+        key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, intake]))
+        with spool.open("wb") as file:
+            for piece in pieces:
+                encoded = msgspec.msgpack.encode(piece)
+                key.update(encoded)
+                file.writelines([len(encoded).to_bytes(8), encoded])
+                room -= len(piece.payload) * piece.cost
+                if room <= 0:
+                    break
+            if not file.tell():
+                return
+        yield _Share(folder, intake, spool, key.hexdigest())
+
+
+def _records(share: _Share) -> Iterator[Record]:
+    with share.spool.open("rb") as file:
+        while size := int.from_bytes(file.read(8)):
+            piece = msgspec.msgpack.decode(file.read(size), type=Piece)
+            yield from parse(piece, share.intake.reading)
+
+
+def _build_share(share: _Share) -> Receipt:
+    receipt = once(share.folder, share.key, Receipt, lambda: _write_shard(share))
+    share.spool.unlink(missing_ok=True)
+    return receipt
+
+
+def _write_shard(share: _Share) -> Receipt:
+    chunk = share.intake.chunk
+    writer = ShardWriter(share.folder, chunked=chunk is not None, indexed=share.intake.indexed)
+    empty, filtered, rejected = 0, Counter[str](), []
+    adding = Action.ADD
+    for record in _records(share):
+        if isinstance(record, Document):
+            document, action = record, adding
+        elif isinstance(record, Replacement):
+            document, action = record.document, Action.REPLACE
+        elif isinstance(record, Deletion):
+            document, action = Document(record.id, "", ""), Action.DELETE
+        elif isinstance(record, Filtered):
+            filtered[record.reason] += 1
+            continue
+        elif share.intake.skip_bad:
+            rejected.append(record)
+            continue
+        else:
+            raise InputError(f"{record}. Mend it, or set such records aside with --skip-bad")
+
+        if not document.text or document.text.isspace():
+            if action is adding:
+                empty += 1
+            else:  # A newer version without text still withdraws the older one.
+                writer.add(Document(document.id + ("#1" if chunk else ""), "", ""), Action.DELETE)
+            continue
+        if not document.id:
+            content = f"{document.title}\0{document.text}".encode()
+            document = replace(document, id=xxh3_64_hexdigest(content))
+        if chunk is None:
+            writer.add(document, action)
+            continue
+        for passage in passages(document, chunk):
+            writer.add(passage, action)
+            action = Action.CONTINUE
+
+    shard = writer.finish()
+    read = (shard.rows if shard else 0) + empty + filtered.total() + len(rejected)
+    lines = msgspec.json.Encoder().encode_lines(rejected)
+    return Receipt(
+        shard,
+        Tally(read, empty, len(rejected), dict(filtered)),
+        write_part(share.folder, "rejected.jsonl", lines) if rejected else None,
+    )

@@ -1,0 +1,169 @@
+"""Copying documents into other shards: to reshard, to compact, or to merge knowledge bases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from xxhash import xxh3_128
+
+from kbkit.bases.draft import Draft
+from kbkit.bases.ingest import SHARD_BYTES, Receipt
+from kbkit.execution.pool import Executor, LocalPool
+from kbkit.progress import stage
+from kbkit.store.manifest import ShardEntry
+from kbkit.store.shard import Shard, State
+from kbkit.store.shard_writer import Action, ShardWriter
+from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.snapshot import Snapshot, renamed
+from kbkit.store.writer import once
+
+_SMALL_SHARDS_ALLOWED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Copy:
+    """The rows that make one new shard."""
+
+    folder: Path
+    rows: list[tuple[Shard, Positions]]
+    chunked: bool
+    names: dict[int, str]
+    """New ids by index among the rows, and whether they are those of chunked documents:"""
+    names_chunked: bool = False
+
+    @property
+    def size(self) -> int:
+        return sum(int(shard.arrays["sizes"][rows].sum()) for shard, rows in self.rows)
+
+
+def _copy(task: _Copy) -> Receipt:
+    key = xxh3_128(msgspec.msgpack.encode([task.chunked, task.names, task.names_chunked]))
+    for shard, rows in task.rows:
+        key.update(shard.entry.parts["documents"].name.encode() + rows.tobytes())
+
+    def write() -> Receipt:
+        writer = ShardWriter(task.folder, chunked=task.chunked)
+        index = 0
+        for shard, rows in task.rows:
+            actions = shard.arrays["actions"][rows].tolist()
+            for document, action in zip(
+                shard.blocks.documents(rows.tolist()), actions, strict=True
+            ):
+                writer.add(
+                    renamed(document, task.names.get(index), task.names_chunked),
+                    Action.CONTINUE if task.chunked and action == Action.CONTINUE else Action.ADD,
+                )
+                index += 1
+        return Receipt(writer.finish())
+
+    return once(task.folder, key.hexdigest(), Receipt, write)
+
+
+def _run(tasks: Sequence[_Copy], executor: Executor) -> list[ShardEntry]:
+    if sum(task.size for task in tasks) < SHARD_BYTES:  # Done before a worker would have started.
+        executor = LocalPool(workers=1)
+    entries = []
+    with stage("Writing shards", len(tasks)) as advance:
+        for receipt in executor.run(_copy, tasks):
+            assert receipt.shard  # Every task has rows.
+            entries.append(receipt.shard)
+            advance(1)
+    return entries
+
+
+def _task(draft: Draft, positions: Positions) -> _Copy:
+    return _Copy(draft.folder.absolute(), list(draft.shelf.locate(positions)), draft.chunked, {})
+
+
+def reshard(draft: Draft, shards: int, executor: Executor) -> None:
+    """Spread the documents evenly over this many shards, or over one each if they are fewer."""
+    removed = draft.states == State.REMOVED
+    kept = np.flatnonzero(~removed)
+    shares = np.array_split(kept, min(shards, len(kept))) if len(kept) else []
+    entries = _run([_task(draft, share) for share in shares], executor)
+    draft.rearrange(entries, np.flatnonzero(removed))
+
+
+def _rewrite(draft: Draft, runs: list[range], executor: Executor) -> None:
+    """Turn each run of neighbouring shards into one shard without removed documents."""
+    shards: list[Shard | ShardEntry | None] = list(draft.shelf.shards)
+    dropped, tasks = [np.zeros(0, np.int64)], {}
+    for run in runs:
+        positions = np.arange(draft.shelf.starts[run.start], draft.shelf.starts[run.stop])
+        removed = draft.states[positions] == State.REMOVED
+        dropped.append(positions[removed])
+        shards[run.start : run.stop] = [None] * len(run)
+        if not removed.all():
+            tasks[run.start] = _task(draft, positions[~removed])
+    for number, entry in zip(tasks, _run(list(tasks.values()), executor), strict=True):
+        shards[number] = replace(entry, appended=draft.shelf.shards[number].entry.appended)
+    draft.rearrange([shard for shard in shards if shard], np.concatenate(dropped))
+
+
+def _size(shard: Shard) -> int:
+    return int(shard.arrays["sizes"].sum())
+
+
+def _is_small(shard: Shard) -> bool:
+    return shard.entry.appended and _size(shard) < SHARD_BYTES // 2
+
+
+def absorb_small_shards(draft: Draft, executor: Executor) -> None:
+    """Merge the small shards that `add` leaves, so that their number stays logarithmic.
+
+    A shard joins a merge only if those after it together have half its size. So each merge grows
+    a document's shard by half, and no document is copied more than a few dozen times.
+    """
+    shards = draft.shelf.shards
+    first, total, start = len(shards), 0, len(shards)
+    while first and _is_small(shards[first - 1]):
+        first -= 1
+        if 2 * total >= _size(shards[first]):
+            start = first
+        total += _size(shards[first])
+    if len(shards) - start >= _SMALL_SHARDS_ALLOWED:
+        _rewrite(draft, [range(start, len(shards))], executor)
+
+
+def compact(draft: Draft, executor: Executor) -> None:
+    """Rewrite each shard that has removed documents, and merge small neighbours."""
+
+    def runs() -> Iterator[range]:
+        shards, start, total = draft.shelf.shards, 0, 0
+        for number, shard in enumerate(shards):
+            total += _size(shard)
+            pair = shards[number : number + 2]
+            if len(pair) < 2 or total >= SHARD_BYTES // 2 or not all(map(_is_small, pair)):
+                if number > start or shard.counts[State.REMOVED]:
+                    yield range(start, number + 1)
+                start, total = number + 1, 0
+
+    _rewrite(draft, list(runs()), executor)
+
+
+def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor: Executor) -> None:
+    """Append each member's documents, its own duplicates included, under the ids it shows."""
+    tasks, origins = [], []
+    for name, member in members:
+        for origin, positions in _by_origin(member):
+            for shard, rows in member.shelf.locate(positions):
+                ahead, positions = positions[: len(rows)].tolist(), positions[len(rows) :]
+                renames = member.ledger.renames
+                names = {index: renames[at] for index, at in enumerate(ahead) if at in renames}
+                folder = draft.folder.absolute()
+                tasks.append(_Copy(folder, [(shard, rows)], draft.chunked, names, member.chunked))
+                origins.append(origin or name)
+    for entry, origin in zip(_run(tasks, executor), origins, strict=True):
+        draft.append([entry], origin)
+
+
+def _by_origin(member: Snapshot) -> Iterator[tuple[str | None, Positions]]:
+    shelf: Shelf = member.shelf
+    positions = np.flatnonzero(shelf.states() <= State.DUPLICATE)
+    starts = [origin.start for origin in member.manifest.origins]
+    for share in np.split(positions, positions.searchsorted(starts)):
+        if len(share):
+            yield member.origin(int(share[0])), share

@@ -1,0 +1,80 @@
+"""What `info` tells of a knowledge base."""
+
+from msgspec import Struct
+
+from kbkit.store.ledger import NOBODY
+from kbkit.store.manifest import Manifest, Settings, Tally
+from kbkit.store.parts import part_path
+from kbkit.store.shard import State
+from kbkit.store.snapshot import Snapshot
+
+
+class Accounts(Struct, frozen=True):
+    """Where every record went: read = kept + duplicate + empty + filtered + rejected."""
+
+    read: int
+    kept: int
+    duplicate: int
+    empty: int
+    filtered: int
+    rejected: int
+    filtered_by: dict[str, int]
+
+
+class Info(Struct, frozen=True, kw_only=True):
+    """A text knowledge base, or a union with its members' counts added up."""
+
+    name: str
+    kind: str
+    documents: int
+    shards: int
+    duplicates: int
+    disagreeing: int
+    """Near-duplicates that stay because each says something of its own."""
+    renamed: int
+    """Documents known as `id~2` and so on, because an earlier one had their id."""
+    removed: int
+    """Documents that are gone from every result, but on disk until `compact`."""
+    bytes: int
+    ledger: Accounts
+    rejected_files: list[str]
+    """JSON Lines files with the source, line and cause of each rejected record."""
+    settings: Settings | None
+    sources: list[str]
+    members: list[str]
+    version: str
+
+
+def summarise(
+    name: str, version: str, manifest: Manifest, members: list[str], snapshots: list[Snapshot]
+) -> Info:
+    kept = sum(each.count(State.VISIBLE) for each in snapshots)
+    duplicates = sum(each.count(State.DUPLICATE, State.ELSEWHERE) for each in snapshots)
+    tally = sum((each.manifest.tally for each in snapshots), Tally())
+    matches = [each.ledger.matches for each in snapshots]
+    filtered = sum(tally.filtered.values())
+    return Info(
+        name=name,
+        kind=manifest.kind,
+        documents=kept,
+        shards=sum(len(each.shelf.shards) for each in snapshots),
+        duplicates=duplicates,
+        disagreeing=sum(
+            int(((m.survivors == NOBODY) & (m.matched != NOBODY)).sum()) for m in matches
+        ),
+        renamed=sum(len(each.ledger.renames) for each in snapshots),
+        removed=sum(each.count(State.REMOVED) for each in snapshots),
+        bytes=sum(part.size for each in snapshots for _, part in each.manifest.parts()),
+        ledger=Accounts(
+            tally.read, kept, duplicates, tally.empty, filtered, tally.rejected, tally.filtered
+        ),
+        rejected_files=[
+            str(part_path(each.folder, part))
+            for each in snapshots
+            for part in each.manifest.rejected
+        ],
+        settings=manifest.settings if manifest.kind == "text" else None,
+        sources=[source for each in snapshots for source in each.manifest.sources],
+        members=members or list(dict.fromkeys(o.name for o in manifest.origins if o.name)),
+        version=version,
+    )

@@ -1,0 +1,155 @@
+"""The commands that make and change knowledge bases."""
+
+from typing import Any
+
+import click
+
+import kbkit
+from kbkit.cli.inspecting import kb_argument, show
+from kbkit.cli.reading import read_options
+from kbkit.cli.terminal import json_option
+
+_MODES = click.Choice(["safe", "exact", "fuzzy", "none"], case_sensitive=False)
+_MODE_HELP = (
+    "safe hides only what says nothing new, exact only identical documents, fuzzy all but one "
+    "of each cluster of near-duplicates."
+)
+
+_workers = click.option(
+    "--workers", type=click.IntRange(1), help="Processes to use.  [default: one a core]"
+)
+_shards = click.option(
+    "--shards", type=click.IntRange(1), help="Shards to make.  [default: by size]"
+)
+_threshold = click.option(
+    "--threshold",
+    type=click.FloatRange(0.5, 1),
+    help="Jaccard similarity of word 5-grams that makes near-duplicates.  [default: 0.8]",
+)
+_skip_bad = click.option(
+    "--skip-bad", is_flag=True, help="Set malformed records aside in a ledger, and go on."
+)
+_force = click.option("--force", is_flag=True, help="Replace the knowledge base if it exists.")
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@click.command()
+@kb_argument
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@read_options
+@click.option(
+    "--chunk", type=click.IntRange(1), metavar="WORDS", help="Cut documents into passages."
+)
+@click.option("--dedup", type=_MODES, help=f"{_MODE_HELP}  [default: safe]")
+@_threshold
+@_shards
+@_workers
+@_skip_bad
+@_force
+@json_option
+def build(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Build a knowledge base from files, folders, globs or - (stdin).
+
+    Example: kbkit build news articles.jsonl
+    """
+    show(kbkit.build(kb, list(sources), **_given(options)).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@read_options
+@click.option("--replace", is_flag=True, help="Let each document replace any with its id.")
+@_workers
+@_skip_bad
+@json_option
+def add(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Add documents to a knowledge base.
+
+    Example: kbkit add news today.jsonl
+    """
+    show(kbkit.add(kb, list(sources), **options).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@json_option
+def remove(kb: str, ids: tuple[str, ...], as_json: bool) -> None:
+    """Remove documents by id. Their duplicates come back.
+
+    Example: kbkit remove news story-1
+    """
+    show(kbkit.remove(kb, ids).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.option("--shards", type=click.IntRange(1), required=True, help="Shards to make.")
+@_workers
+@json_option
+def shard(kb: str, as_json: bool, **options: Any) -> None:
+    """Change the number of shards. No result changes.
+
+    Example: kbkit shard news --shards 2
+    """
+    show(kbkit.shard(kb, **options).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@_workers
+@json_option
+def compact(kb: str, as_json: bool, **options: Any) -> None:
+    """Erase removed documents for good, and merge small shards.
+
+    Example: kbkit compact news
+    """
+    show(kbkit.compact(kb, **options).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.option(
+    "--dedup", "--mode", "mode", type=_MODES, help=f"{_MODE_HELP}  [default: safe, or KB's fuzzy]"
+)
+@_threshold
+@click.option("--against", metavar="KB", help="Also hide what this knowledge base already has.")
+@click.option("--dry-run", is_flag=True, help="Report what would be hidden, and change nothing.")
+@click.option("-o", "--output", metavar="PATH", help="Write what matched what, as JSON Lines.")
+@_workers
+@json_option
+def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
+    """Hide duplicates, within a knowledge base or against another.
+
+    Example: kbkit dedup news --dedup fuzzy --dry-run
+    """
+    from kbkit.api.opening import save_lines
+
+    outcome = kbkit.dedup(kb, **options)
+    if output:
+        save_lines(outcome.ledger(), output)
+    show(outcome.info, as_json)
+    if options["dry_run"]:
+        click.echo("This was a dry run. -o PATH lists what matched what.", err=True)
+
+
+@click.command()
+@click.argument("out")
+@click.argument("members", nargs=-1, required=True, metavar="KB...")
+@click.option("--merge", is_flag=True, help="Copy the members into one, deduplicated.")
+@click.option("--dedup", type=_MODES, help=f"With --merge. {_MODE_HELP}")
+@_threshold
+@_shards
+@_workers
+@_force
+@json_option
+def union(out: str, members: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Join knowledge bases, by reference or with --merge by copying.
+
+    Example: kbkit union everything news wiki
+    """
+    show(kbkit.union(out, members, **options).info(), as_json)

@@ -1,0 +1,36 @@
+"""The options that narrow a search, for every command that searches."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _conditions(
+    context: click.Context, option: click.Parameter, written: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    where: dict[str, list[str]] = {}
+    for condition in written:
+        field, equals, value = condition.partition("=")
+        if not (field.strip() and equals):
+            raise click.BadParameter(f"{condition!r} is not FIELD=VALUE")
+        where.setdefault(field.strip().casefold(), []).append(value)
+    return where or None
+
+
+def filter_options(command: Command) -> Command:
+    """Add `--where` and `--before`."""
+    command = click.option(
+        "--before",
+        metavar="DATE",
+        help="Use only documents dated before this day, or before the date in this claims column.",
+    )(command)
+    return click.option(
+        "--where",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        callback=_conditions,
+        help="Use only documents with this meta value. Repeat a field to allow several values.",
+    )(command)

@@ -1,0 +1,53 @@
+"""The `safe` rule: a document may be hidden only behind one that says all that it says."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kbkit.records import Document
+from kbkit.text.sentences import plain, sentence_spans
+
+_MOST_TRIES = 64  # Keeps time linear where every sentence of a document is boilerplate.
+
+
+class Wording(NamedTuple):
+    """A document with spacing and quote style ironed out."""
+
+    title: str
+    sentences: list[str]
+
+    @classmethod
+    def of(cls, document: Document) -> "Wording":
+        text = plain(document.text)
+        return cls(plain(document.title), [text[start:end] for start, end in sentence_spans(text)])
+
+    def covers(self, other: "Wording") -> bool:
+        remaining = iter(self.sentences)
+        return other.title in ("", self.title) and all(s in remaining for s in other.sentences)
+
+
+def covered(documents: Sequence[Document], fixed: int | None = None) -> Iterator[tuple[int, int]]:
+    """Each document that can be hidden, with its survivor, as indexes.
+
+    The survivor is the one with the most sentences, then with a title, then the earliest. With
+    `fixed`, that many documents at the start are the only survivors.
+    """
+    wordings = [Wording.of(document) for document in documents]
+    order: Sequence[int] = range(len(wordings))
+    if fixed is None:
+        order = sorted(order, key=lambda i: (-len(wordings[i].sentences), not wordings[i].title))
+    holders: dict[str | tuple[str], list[int]] = defaultdict(list)
+    for index in order:
+        wording = wordings[index]
+        marks: list[str | tuple[str]] = [*wording.sentences]
+        if wording.title:
+            marks.append((wording.title,))
+        survivor = None
+        if fixed is None or index >= fixed:
+            rarest = min((holders[mark] for mark in marks), key=len)[:_MOST_TRIES]
+            survivor = next((other for other in rarest if wordings[other].covers(wording)), None)
+        if survivor is not None:
+            yield index, survivor
+        elif fixed is None or index < fixed:
+            for mark in set(marks):
+                holders[mark].append(index)

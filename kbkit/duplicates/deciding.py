@@ -1,0 +1,124 @@
+"""Within each group, which documents are hidden, and behind which."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbkit.duplicates.banding import roots
+from kbkit.duplicates.covering import covered
+from kbkit.duplicates.groups import Groups
+from kbkit.duplicates.links import Comparison, clusters
+from kbkit.execution.pool import Executor
+from kbkit.progress import stage
+from kbkit.store.ledger import NOBODY, Matches
+from kbkit.store.manifest import Settings
+from kbkit.store.shelf import Positions, Shelf
+
+_BATCH_BYTES = 12 << 20
+_GROUP_BYTES = 48 << 20
+"""A larger group is read in stretches of this size, and then the stretches' survivors together."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    settings: Settings
+    outside: int | None = None
+    """If set, only the positions below this may stand in for others."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    shelf: Shelf
+    rule: Rule
+    positions: Positions
+    labels: Positions
+
+
+def decide(shelf: Shelf, groups: Groups, rule: Rule, executor: Executor) -> Matches:
+    positions = groups.positions
+    matches = Matches.unmatched(positions, groups.groups)
+    copies = groups.originals != positions
+    matches.survivors[copies] = matches.matched[copies] = groups.originals[copies]
+    matches.similarities[copies] = 1
+
+    undecided = np.flatnonzero(~copies & (rule.settings.dedup in ("safe", "fuzzy")))
+    while len(undecided):
+        batches, cut = _batches(shelf, positions[undecided], groups.groups[undecided], rule)
+        with stage("Comparing duplicates", sum(len(batch.positions) for batch in batches)) as step:
+            for decided in executor.run(_decide_batch, batches):
+                rows = positions.searchsorted(decided.positions)
+                for column, values in zip(matches[2:], decided[2:], strict=True):
+                    column[rows] = values
+                step(len(rows))
+        survived = undecided[cut & (matches.survivors[undecided] == NOBODY)]
+        undecided = _halved(undecided, survived, groups.groups)
+
+    hidden = matches.survivors != NOBODY
+    stand_ins = np.where(hidden, positions.searchsorted(matches.survivors), np.arange(len(hidden)))
+    matches.survivors[hidden] = positions[roots(stand_ins)[hidden]]
+    return matches
+
+
+def _halved(before: Positions, after: Positions, groups: Positions) -> Positions:
+    """Those of `after` whose group has shrunk by half, which makes another round worth its time."""
+
+    def sizes(members: Positions) -> Positions:
+        ascending = np.sort(groups[members])
+        return ascending.searchsorted(groups[after], "right") - ascending.searchsorted(
+            groups[after]
+        )
+
+    return after[2 * sizes(after) <= sizes(before)]
+
+
+def _batches(
+    shelf: Shelf, positions: Positions, groups: Positions, rule: Rule
+) -> tuple[list[_Batch], np.ndarray]:
+    """Batches of whole stretches, and for each position whether its group has several."""
+    order = groups.argsort(kind="stable")
+    sizes = shelf.column("sizes", positions)[order].astype(np.int64)
+    groups = groups[order]
+    offsets = sizes.cumsum() - sizes
+    stretches = (offsets - offsets[groups.searchsorted(groups)]) // _GROUP_BYTES
+    cut = np.empty(len(order), bool)
+    cut[order] = stretches[groups.searchsorted(groups, "right") - 1] > 0
+    labels = np.append(0, np.cumsum((np.diff(groups) != 0) | (np.diff(stretches) != 0)))
+    shared = np.bincount(labels)[labels] > 1
+    order, labels, sizes = order[shared], labels[shared], sizes[shared]
+    numbers = (sizes.cumsum() - sizes)[labels.searchsorted(labels)] // _BATCH_BYTES
+
+    def batches() -> Iterator[_Batch]:
+        for chosen in np.split(np.arange(len(order)), np.flatnonzero(np.diff(numbers)) + 1):
+            ascending = chosen[order[chosen].argsort()]
+            yield _Batch(shelf, rule, positions[order[ascending]], labels[ascending])
+
+    return list(batches()) if len(order) else [], cut
+
+
+def _decide_batch(batch: _Batch) -> Matches:
+    positions, settings = batch.positions, batch.rule.settings
+    documents = list(batch.shelf.documents(positions))
+    texts = [document.text for document in documents]
+    comparison = Comparison(texts, batch.shelf.column("sketches", positions), batch.labels)
+    forest = comparison.forest(np.arange(len(texts)), settings.threshold)
+    survivors = np.where(forest.parents != NOBODY, forest.roots, NOBODY)
+
+    if settings.dedup == "safe":
+        survivors[:] = NOBODY
+        for members in clusters(forest):
+            outside = batch.rule.outside
+            fixed = None if outside is None else bisect_left(positions[members], outside)
+            for hidden, survivor in covered([documents[index] for index in members], fixed):
+                survivors[members[hidden]] = members[survivor]
+        # What is still visible and linked disagrees in something, and is listed as such.
+        forest = comparison.forest(np.flatnonzero(survivors == NOBODY), settings.threshold)
+        for hidden in np.flatnonzero(survivors != NOBODY).tolist():
+            forest.parents[hidden] = survivor = int(survivors[hidden])
+            forest.similarities[hidden] = comparison.similarity(hidden, survivor)
+
+    named = np.append(positions, NOBODY)  # So that the index NOBODY gives the position NOBODY.
+    return Matches(
+        positions, batch.labels, named[survivors], named[forest.parents], forest.similarities
+    )

@@ -1,0 +1,106 @@
+"""Tasks on this machine's cores."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
+
+from kbkit.errors import KbkitError, OptionError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Executor(Protocol):
+    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Give each task's result, in order. Tasks are drawn only a little ahead of their turn."""
+        ...
+
+    def close(self) -> None:
+        """Stop all work at once."""
+        ...
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalPool:
+    """Worker processes, started only once there is more than one task to share."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise OptionError(f"workers must be at least 1, not {workers}")
+        self._workers = workers or usable_cores()
+        self._processes: Any = None
+
+    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        tasks = iter(tasks)
+        first = list(islice(tasks, 2))
+        if len(first) < 2 or self._workers == 1:
+            yield from (_uncollected(function, task) for task in chain(first, tasks))
+            return
+        running: deque[Future[Result]] = deque()
+        try:
+            for task in chain(first, tasks):
+                running.append(self._started().submit(_uncollected, function, task))
+                if len(running) > 2 * self._workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        except BrokenExecutor as error:
+            raise KbkitError(
+                "a worker process was killed, most often for lack of memory. "
+                "Run the command again to resume, with fewer workers if it recurs"
+            ) from error
+
+    def _started(self) -> Any:
+        if self._processes is None:
+            # loky spawns without importing the caller's script, which so needs no __main__ guard.
+            from loky import ProcessPoolExecutor
+
+            self._processes = ProcessPoolExecutor(
+                self._workers,
+                initializer=_follow,
+                initargs=(os.getpid(),),
+                env={"OPENBLAS_NUM_THREADS": "1"},
+            )
+        return self._processes
+
+    def close(self) -> None:
+        if self._processes is not None:
+            self._processes.shutdown(kill_workers=True)
+            self._processes = None
+
+
+def _uncollected(function: Callable[[Task], Result], task: Task) -> Result:
+    """Tasks make many objects and no cycles. Searching them for cycles took a fifth of a build."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return function(task)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _follow(driver: int) -> None:
+    """Leave Ctrl-C to the driver, and end when it ends, however that happens."""
+
+    def watch() -> None:
+        while os.getppid() == driver:
+            time.sleep(0.1)
+        os._exit(1)
+
+    from loky import process_executor
+
+    # loky takes a worker that has grown by 300 MB for a leaking one, and replaces it.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,173 @@
+"""Documents in LMDB, compressed in small blocks so that reading one costs little.
+
+A block is the byte length of each of its documents' four fields, then the fields. LMDB rounds a
+large value up to whole pages, so one value holds many blocks.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import lmdb
+import msgspec
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from kbkit.errors import StoreError
+from kbkit.records import Document
+from kbkit.store.arrays import Array, Arrays
+from kbkit.store.manifest import Part
+from kbkit.store.parts import damaged, part_path, scratch_path, seal
+
+_BLOCK_BYTES = 1 << 15
+_BLOCKS_PER_VALUE = 64
+_FIELDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """Documents as UTF-8, end to end: id, title, text and JSON meta of each in turn."""
+
+    utf8: bytes
+    bounds: NDArray[np.int64]
+    titles: list[bytes]
+    texts: list[bytes]
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> "Packed":
+        encode = msgspec.json.encode
+        fields: list[bytes] = []
+        for each in documents:
+            meta = encode(each.meta) if each.meta else b""
+            fields += (each.id.encode(), each.title.encode(), each.text.encode(), meta)
+        bounds = np.zeros(len(fields) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, fields), np.int64, len(fields)), out=bounds[1:])
+        return cls(b"".join(fields), bounds, fields[1::_FIELDS], fields[2::_FIELDS])
+
+    def sizes(self) -> NDArray[np.uint32]:
+        return np.diff(self.bounds[::_FIELDS]).astype(np.uint32)
+
+    def title_and_text_spans(self) -> NDArray[np.int64]:
+        title, text, meta = (self.bounds[field::_FIELDS] for field in (1, 2, 3))
+        return np.column_stack([title, text, text, meta]).reshape(-1, 2)
+
+
+class BlockWriter:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._path = scratch_path(folder)
+        self._compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+        self._rows = [0]
+        self._offsets = [0]
+        self._waiting: list[bytes] = []
+        self._values = 0
+
+    def add(self, packed: Packed) -> None:
+        starts = packed.bounds[::_FIELDS]
+        cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES)) + 1).tolist()]
+        lengths = np.diff(packed.bounds).astype(np.uint32)
+        for first, end in pairwise([*cuts, len(starts) - 1]):
+            header = lengths[first * _FIELDS : end * _FIELDS].tobytes()
+            self._waiting.append(self._compress(header + packed.utf8[starts[first] : starts[end]]))
+            self._rows.append(self._rows[-1] + end - first)
+            self._offsets.append(self._offsets[-1] + len(self._waiting[-1]))
+        self._flush(len(self._waiting) - len(self._waiting) % _BLOCKS_PER_VALUE)
+
+    def _flush(self, blocks: int) -> None:
+        room = 2 * self._offsets[-1] + (1 << 24)
+        try:
+            with (
+                lmdb.open(
+                    str(self._path), room, subdir=False, lock=False, sync=False, lib_version=0
+                ) as environment,
+                environment.begin(write=True) as transaction,
+            ):
+                for first in range(0, blocks, _BLOCKS_PER_VALUE):
+                    value = b"".join(self._waiting[first : first + _BLOCKS_PER_VALUE])
+                    transaction.put(self._values.to_bytes(4), value)
+                    self._values += 1
+        except lmdb.Error as error:
+            raise StoreError(
+                f"cannot write to {self._folder}; is the disk full? {error}"
+            ) from error
+        del self._waiting[:blocks]
+
+    def finish(self) -> tuple[Part, dict[str, Array]]:
+        """The LMDB file, and the arrays that locate a row in it."""
+        self._flush(len(self._waiting))
+        return seal(self._folder, self._path, "documents.lmdb"), {
+            "block_rows": np.array(self._rows, np.int64),
+            "block_offsets": np.array(self._offsets, np.int64),
+        }
+
+
+class _Database:
+    """LMDB refuses to open one file twice in a process, so all readers of a file share this."""
+
+    _open: "WeakValueDictionary[tuple[int, int], _Database]" = WeakValueDictionary()
+    _guard = threading.Lock()
+
+    def __init__(self, path: Path, size: int) -> None:
+        self.environment = lmdb.open(str(path), size, subdir=False, readonly=True, lock=False)
+
+    @classmethod
+    def at(cls, path: Path) -> "_Database":
+        with cls._guard:
+            status = path.stat()
+            identity = status.st_dev, status.st_ino
+            database = cls._open.get(identity)
+            if database is None:
+                database = cls._open[identity] = cls(path, status.st_size)
+            return database
+
+
+_local = threading.local()
+
+
+def _decompress(block: bytes | memoryview) -> bytes:
+    if not hasattr(_local, "decompressor"):
+        _local.decompressor = zstandard.ZstdDecompressor()
+    content: bytes = _local.decompressor.decompress(block)
+    return content
+
+
+class BlockReader:
+    def __init__(self, folder: Path, part: Part, arrays: Arrays) -> None:
+        self._path = part_path(folder, part)
+        self._rows, self._offsets = arrays["block_rows"], arrays["block_offsets"]
+        try:
+            self._database = _Database.at(self._path)
+        except lmdb.Error as error:
+            raise damaged(str(self._path), error) from error
+
+    def documents(self, rows: Iterable[int]) -> Iterator[Document]:
+        """The documents in these rows. Rows in ascending order decompress each block once."""
+        first = end = 0
+        for row in rows:
+            if not first <= row < end:
+                block = int(self._rows.searchsorted(row, "right")) - 1
+                first, end = self._rows[block : block + 2].tolist()
+                content = self._block(block)
+                lengths = np.frombuffer(content, np.uint32, (end - first) * _FIELDS)
+                bounds = [lengths.nbytes, *(lengths.cumsum() + lengths.nbytes).tolist()]
+            field = (row - first) * _FIELDS
+            start, title, text, meta, stop = bounds[field : field + _FIELDS + 1]
+            yield Document(
+                content[start:title].decode(),
+                content[title:text].decode(),
+                content[text:meta].decode(),
+                msgspec.json.decode(content[meta:stop]) if stop > meta else {},
+            )
+
+    def _block(self, block: int) -> bytes:
+        value = block // _BLOCKS_PER_VALUE
+        start, end = self._offsets[block : block + 2] - self._offsets[value * _BLOCKS_PER_VALUE]
+        try:
+            with self._database.environment.begin(buffers=True) as transaction:
+                return _decompress(transaction.get(value.to_bytes(4), b"")[start:end])
+        except (lmdb.Error, zstandard.ZstdError) as error:
+            raise damaged(str(self._path), error) from error

@@ -1,0 +1,94 @@
+"""The ledger: which documents repeat which, and which go by a new id."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from kbkit.store.arrays import as_array, map_arrays, write_arrays
+from kbkit.store.manifest import Part
+from kbkit.store.shelf import Positions
+
+NOBODY = -1
+
+
+class Matches(NamedTuple):
+    """A row for each document that resembles another, by ascending position."""
+
+    positions: Positions
+    groups: Positions
+    """The first position of its group: those whose fates must be decided together."""
+    survivors: Positions
+    """What stands in for it, or `NOBODY` if it is visible."""
+    matched: Positions
+    """What it was compared with and found similar to, or `NOBODY`."""
+    similarities: NDArray[np.float32]
+
+    @classmethod
+    def unmatched(cls, positions: Positions, groups: Positions) -> "Matches":
+        nobody = np.full(len(positions), NOBODY)
+        return cls(positions, groups, nobody, nobody.copy(), np.zeros(len(positions), np.float32))
+
+    @classmethod
+    def none(cls) -> "Matches":
+        return cls.unmatched(np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+    def select(self, chosen: NDArray[np.bool_] | Positions) -> "Matches":
+        return Matches(*(column[chosen] for column in self))
+
+    def joined(self, other: "Matches") -> "Matches":
+        both = Matches(*map(np.concatenate, zip(self, other, strict=True)))
+        return both.select(both.positions.argsort(kind="stable"))
+
+
+class Outsider(Struct, frozen=True):
+    """A document in another knowledge base that stands in for one here."""
+
+    kb: str
+    id: str
+    similarity: float
+
+
+@dataclass(slots=True)
+class Ledger:
+    matches: Matches = field(default_factory=Matches.none)
+    renames: dict[int, str] = field(default_factory=dict)
+    """The id by which a position is known, where an earlier document had its own."""
+    outsiders: dict[int, Outsider] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path, part: Part | None) -> "Ledger":
+        if part is None:
+            return cls()
+        arrays = map_arrays(folder, part)
+        return cls(
+            Matches(*(arrays[name] for name in Matches._fields)),
+            msgspec.json.decode(arrays["renames"].data, type=dict[int, str]),
+            msgspec.json.decode(arrays["outsiders"].data, type=dict[int, Outsider]),
+        )
+
+    def write(self, folder: Path) -> Part | None:
+        if not (len(self.matches.positions) or self.renames or self.outsiders):
+            return None
+        strings = {"renames": as_array(self.renames), "outsiders": as_array(self.outsiders)}
+        return write_arrays(folder, "ledger", self.matches._asdict() | strings)
+
+    def without(self, dropped: Positions) -> "Ledger":
+        """The ledger once these ascending positions, which it does not name, have been cut out."""
+
+        def moved(positions: Positions) -> Positions:
+            return positions - dropped.searchsorted(positions)
+
+        def keys(table: dict[int, str] | dict[int, Outsider]) -> list[int]:
+            return list(map(int, moved(np.array(list(table), np.int64))))
+
+        *references, similarities = self.matches
+        return Ledger(
+            Matches._make([*map(moved, references), similarities]),
+            dict(zip(keys(self.renames), self.renames.values(), strict=True)),
+            dict(zip(keys(self.outsiders), self.outsiders.values(), strict=True)),
+        )

@@ -1,0 +1,151 @@
+"""The manifest: the one file that says what a knowledge base is. Replacing it commits a change."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from kbkit.errors import DamagedError, OptionError, StoreError
+from kbkit.text import analyzer
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+PARTS = "shards"
+PENDING = "kbkit-pending"
+PART_NAME = r"^[a-z]+-[0-9a-f]{32}\.[a-z]+$"
+
+Dedup = Literal["safe", "exact", "fuzzy", "none"]
+DEDUP_MODES: tuple[Dedup, ...] = ("safe", "exact", "fuzzy", "none")
+
+
+class Part(Struct, frozen=True):
+    """An immutable file, named for its role and the XXH3-128 checksum of its bytes."""
+
+    name: Annotated[str, Meta(pattern=PART_NAME)]
+    size: int
+
+
+class ShardEntry(Struct, frozen=True):
+    rows: int
+    """Stored documents, hidden ones included."""
+    parts: dict[str, Part]
+    appended: bool = False
+    """Made by `add`, and so free to be merged with its like."""
+
+
+class Settings(Struct, frozen=True):
+    """Choices made at `build`, which later changes follow."""
+
+    dedup: Dedup = "safe"
+    threshold: float = 0.8
+    chunk: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.dedup not in DEDUP_MODES:
+            raise OptionError(f"dedup must be one of {', '.join(DEDUP_MODES)}, not {self.dedup!r}")
+        if not 0.5 <= self.threshold <= 1:
+            raise OptionError(f"threshold must be from 0.5 to 1, not {self.threshold}")
+        if self.chunk is not None and not 1 <= self.chunk <= 1_000_000:
+            raise OptionError(f"chunk must be from 1 to 1,000,000 words, not {self.chunk}")
+
+
+class Tally(Struct, frozen=True):
+    """Records read, and those among them that are neither kept nor duplicates."""
+
+    read: int = 0
+    empty: int = 0
+    rejected: int = 0
+    filtered: dict[str, int] = {}
+
+    def __add__(self, other: "Tally") -> "Tally":
+        reasons = sorted(self.filtered.keys() | other.filtered.keys())
+        return Tally(
+            self.read + other.read,
+            self.empty + other.empty,
+            self.rejected + other.rejected,
+            {why: self.filtered.get(why, 0) + other.filtered.get(why, 0) for why in reasons},
+        )
+
+
+class Origin(Struct, frozen=True):
+    """In a merged union, the member that the documents from position `start` on came from."""
+
+    start: int
+    name: str | None
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: Literal["kbkit"] = "kbkit"
+    format_version: int = FORMAT_VERSION
+    kind: Literal["text", "union"] = "text"
+    analyzer: str = analyzer.NAME
+    settings: Settings = Settings()
+    shards: list[ShardEntry] = []
+    ledger: Part | None = None
+    rejected: list[Part] = []
+    tally: Tally = Tally()
+    sources: list[str] = []
+    origins: list[Origin] = []
+    members: list[str] = []
+    """A union's members, as paths from its own folder."""
+
+    def parts(self) -> list[tuple[str, Part]]:
+        """Every file that this manifest needs, each with the name of what it belongs to."""
+        return [
+            *(
+                (f"shard {number}", part)
+                for number, shard in enumerate(self.shards)
+                for part in shard.parts.values()
+            ),
+            *(("the ledger", part) for part in [self.ledger, *self.rejected] if part),
+        ]
+
+
+class _Stamp(Struct):
+    format: Literal["kbkit"]
+    format_version: int
+
+
+def is_base(folder: Path) -> bool:
+    """Whether the folder is a knowledge base, even a damaged one."""
+    manifest = folder / MANIFEST
+    return manifest.is_file() and (
+        manifest.read_bytes().startswith(b'{\n  "format": "kbkit"')
+        or any((folder / PARTS).glob("arrays-*.bin"))
+    )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise StoreError(f"{folder} is not a knowledge base: {_why_not(folder)}")
+    content = path.read_bytes()
+    try:
+        version = msgspec.json.decode(content, type=_Stamp).format_version
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{folder} has format version {version}, and this kbkit reads up to "
+                f"{FORMAT_VERSION}. Upgrade kbkit to open it"
+            )
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        if not is_base(folder):
+            raise StoreError(f"{folder} is not a knowledge base: {path} is not kbkit's") from error
+        raise DamagedError(f"{path} is damaged: {error}. Restore it from a copy") from error
+    if manifest.analyzer != analyzer.NAME:
+        raise StoreError(
+            f"{folder} was indexed with the analyzer {manifest.analyzer!r}, which this kbkit "
+            "lacks. Upgrade kbkit to open it"
+        )
+    return manifest
+
+
+def _why_not(folder: Path) -> str:
+    if not folder.exists():
+        return "there is no such folder. Make one with `kbkit build`"
+    if not folder.is_dir():
+        return f"it is a file. To index it, run `kbkit build NAME {folder}`"
+    if (folder / PENDING).exists():
+        return "its build has not finished. Run the same command again to resume it"
+    return f"it has no {MANIFEST}"

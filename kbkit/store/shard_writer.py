@@ -1,0 +1,90 @@
+"""Documents to a shard's files, a segment at a time."""
+
+from collections import defaultdict
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+
+from kbkit.records import Document
+from kbkit.store.arrays import Array, write_arrays
+from kbkit.store.blocks import BlockWriter, Packed
+from kbkit.store.facets import FacetWriter
+from kbkit.store.manifest import ShardEntry
+from kbkit.store.postings import SEGMENT_ROWS, invert
+from kbkit.store.sketches import digests, shingles, sketches
+from kbkit.text.chunking import whole_id
+from kbkit.text.keys import keys_of
+from kbkit.text.lexicon import tokenise
+
+_SEGMENT_CHARACTERS = 36 << 20
+
+
+class Action(IntEnum):
+    """What a row asks of earlier documents with its id."""
+
+    CONTINUE = 0
+    """Nothing: it is a further passage of the row before."""
+    ADD = 1
+    REPLACE = 2
+    DELETE = 3
+
+
+class ShardWriter:
+    """An unindexed shard can only be read and copied. It spares work before a change of layout."""
+
+    def __init__(self, folder: Path, *, chunked: bool, indexed: bool = True) -> None:
+        self._folder, self._chunked, self._indexed = folder, chunked, indexed
+        self._blocks = BlockWriter(folder)
+        self._facets = FacetWriter()
+        self._arrays: dict[str, Array] = {}
+        self._columns: dict[str, list[Array]] = defaultdict(list)
+        self._segment_rows = [0]
+        self._actions = bytearray()
+        self._waiting: list[Document] = []
+        self._characters = 0
+
+    def add(self, document: Document, action: Action = Action.ADD) -> None:
+        self._waiting.append(document)
+        self._actions.append(action)
+        self._characters += len(document.text) + len(document.title)
+        if self._characters >= _SEGMENT_CHARACTERS or len(self._waiting) == SEGMENT_ROWS:
+            self._write_segment()
+
+    def _write_segment(self) -> None:
+        documents, self._waiting, self._characters = self._waiting, [], 0
+        packed = Packed.of(documents)
+        self._blocks.add(packed)
+        ids = [document.id for document in documents]
+        self._columns["id_keys"].append(keys_of(map(whole_id, ids) if self._chunked else ids))
+        self._columns["digests"].append(digests(packed))
+        self._columns["sizes"].append(packed.sizes())
+        if self._indexed:
+            self._facets.add([document.meta for document in documents])
+            tokens = tokenise(packed.utf8, packed.title_and_text_spans())
+            texts = [document.text for document in documents]
+            found = sketches(shingles(tokens, slice(1, None, 2), texts))
+            self._columns["sketches"].append(found)
+            for name, array in invert(tokens)._asdict().items():
+                self._arrays[f"{len(self._segment_rows) - 1}/{name}"] = array
+        self._segment_rows.append(len(self._actions))
+
+    def finish(self) -> ShardEntry | None:
+        """The finished shard, or `None` if it was given no documents."""
+        if self._waiting:
+            self._write_segment()
+        if not self._actions:
+            return None
+        documents, arrays = self._blocks.finish()
+        arrays |= {name: np.concatenate(column) for name, column in self._columns.items()}
+        order = arrays["id_keys"].argsort()
+        arrays |= {
+            "id_keys": arrays["id_keys"][order],
+            "id_rows": order.astype(np.uint32),
+            "actions": np.frombuffer(self._actions, np.uint8),
+            "segment_rows": np.array(self._segment_rows, np.int64),
+        }
+        if self._indexed:
+            arrays |= self._facets.finish() | self._arrays
+        parts = {"documents": documents, "arrays": write_arrays(self._folder, "arrays", arrays)}
+        return ShardEntry(len(self._actions), parts)

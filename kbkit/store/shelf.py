@@ -1,0 +1,57 @@
+"""Shards side by side. A document's position, counted across them, is its place in ingest order."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbkit.records import Document
+from kbkit.store.arrays import Array
+from kbkit.store.shard import Shard
+
+Positions = NDArray[np.int64]
+
+
+class Shelf:
+    """Methods that take positions need them in ascending order."""
+
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self.shards = list(shards)
+        self.starts = [0, *accumulate(shard.entry.rows for shard in shards)]
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def __iter__(self) -> Iterator[tuple[Shard, slice]]:
+        """Each shard with the positions that it holds."""
+        return zip(self.shards, map(slice, self.starts, self.starts[1:]), strict=True)
+
+    def states(self) -> NDArray[np.uint8]:
+        return np.concatenate([np.zeros(0, np.uint8), *(shard.states for shard in self.shards)])
+
+    def locate(self, positions: Positions) -> Iterator[tuple[Shard, Positions]]:
+        """Each shard that holds some of these positions, with their rows in it."""
+        cuts = positions.searchsorted(self.starts)
+        for number in np.flatnonzero(np.diff(cuts)).tolist():
+            rows = positions[cuts[number] : cuts[number + 1]] - self.starts[number]
+            yield self.shards[number], rows
+
+    def column(self, name: str, positions: Positions) -> Array:
+        """The entries at these positions of an array that has one for each row."""
+        found = [shard.arrays[name].take(rows, axis=0) for shard, rows in self.locate(positions)]
+        return np.concatenate(found) if found else self.shards[0].arrays[name][:0].copy()
+
+    def document(self, position: int) -> Document:
+        number = bisect_right(self.starts, position) - 1
+        return next(self.shards[number].blocks.documents([position - self.starts[number]]))
+
+    def documents(self, positions: Positions) -> Iterator[Document]:
+        for shard, rows in self.locate(positions):
+            yield from shard.blocks.documents(rows.tolist())
+
+    def with_ids(self, keys: NDArray[np.uint64]) -> Positions:
+        """The positions whose stored id has one of these distinct keys."""
+        found = [shard.rows_with("id", keys) + span.start for shard, span in self]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *found]))

@@ -1,0 +1,64 @@
+"""Dates as people and feeds spell them."""
+
+import calendar
+import re
+import warnings
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+_ISO = re.compile(
+    r"([12]\d{3})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|([12]\d{3})(\d\d)(\d\d)"
+)
+_EPOCH = re.compile(r"(\d{9,10})(?:\d{3})?")
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
+
+
+class Period(NamedTuple):
+    """The first and last day that a written date can mean."""
+
+    first: date
+    last: date
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(written: str) -> tuple[Period, ...]:
+    """Each way to read a date, earliest first: `01/02/2024` has two, and a non-date has none."""
+    written = written.strip().removesuffix(".0")
+    try:
+        if iso := _ISO.fullmatch(written):
+            return (_period(*(int(part) for part in iso.groups() if part)),)
+        if epoch := _EPOCH.fullmatch(written):
+            return (_period(*datetime.fromtimestamp(int(epoch[1]), UTC).timetuple()[:3]),)
+        if len(written) > 64 or written.isdigit():
+            return ()
+        orders = [True] if _DOTTED.match(written) else [False, True]
+        return tuple(sorted({_spelled(written, day_first) for day_first in orders}))
+    except (ValueError, ArithmeticError):
+        return ()
+
+
+def _period(year: int, month: int | None = None, day: int | None = None) -> Period:
+    if month is None:
+        return Period(date(year, 1, 1), date(year, 12, 31))
+    if day is None:
+        return Period(date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1]))
+    return Period(date(year, month, day), date(year, month, day))
+
+
+def _spelled(written: str, day_first: bool) -> Period:
+    from dateutil.parser import parse
+
+    # A part that the text leaves out is one that follows the default.
+    with warnings.catch_warnings(action="ignore"):
+        one, other = (
+            parse(written, default=default, dayfirst=day_first, ignoretz=True)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        )
+    if one.year != other.year:
+        raise ValueError("no year")
+    return _period(
+        one.year,
+        one.month if one.month == other.month else None,
+        one.day if one.day == other.day else None,
+    )
