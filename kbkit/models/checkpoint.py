@@ -32,6 +32,11 @@ class Checkpoint:
         named = self.config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
         return [str(named[index]) for index in sorted(named, key=int)]
 
+    @property
+    def has_segments(self) -> bool:
+        """Whether the model is told which text of a pair each token is from."""
+        return bool(self.config.get("type_vocab_size", 0) > 1)
+
 
 def locate(name: str) -> Checkpoint:
     """Find a model by folder or hub name. The network is used only if it is not on disk yet."""

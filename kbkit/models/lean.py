@@ -72,7 +72,7 @@ class _Encoder:
         raise NotImplementedError
 
     def _by_head(self, states: Tensor) -> Tensor:
-        return states.unflatten(-1, (self.heads, -1)).transpose(-2, -3)
+        return torch.unflatten(states, -1, (self.heads, -1)).transpose(-2, -3)
 
     def _linear(self, states: Tensor, name: str) -> Tensor:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

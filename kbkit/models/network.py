@@ -37,7 +37,7 @@ def choose_device(name: str | None) -> torch.device:
 
 def _has_native_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -47,7 +47,7 @@ def load_with_transformers(checkpoint: Checkpoint, *, new_head: bool = False) ->
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    head = {"num_labels": 1, "ignore_mismatched_sizes": True} if new_head else {}
+    head: dict[str, Any] = {"num_labels": 1, "ignore_mismatched_sizes": True} if new_head else {}
     model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
         checkpoint.folder,
         dtype=torch.float32,
@@ -65,7 +65,7 @@ class _AnyClassifier:
 
     def __init__(self, checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> None:
         self._model = load_with_transformers(checkpoint).to(device, dtype).eval()
-        self._has_segments = checkpoint.config.get("type_vocab_size", 0) > 1
+        self._has_segments = checkpoint.has_segments
 
     def classify(self, ids: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         segments = {"token_type_ids": types} if self._has_segments else {}

@@ -1,0 +1,85 @@
+"""`evaluate`: how accurate are the verdicts on labelled claims, with each knowledge base?"""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kbkit.api.inputs import Bases, open_all, provenance, report_path
+from kbkit.api.opening import StrPath
+from kbkit.api.verifying import make_verifier
+from kbkit.errors import InputError, OptionError
+from kbkit.records import Claim, Label
+from kbkit.reports.files import write_report
+from kbkit.reports.of_evaluation import evaluation_report
+from kbkit.sources.claims import ClaimOptions, Claims, read_claims
+from kbkit.suitability.evaluation import Evaluation, conclude, evaluate_task
+from kbkit.suitability.profile import survey
+from kbkit.verification.evidence import EvidenceFinder, Query, queries
+from kbkit.verification.options import CheckOptions
+
+log = logging.getLogger(__name__)
+
+ClaimSets = StrPath | Sequence[Claims] | Mapping[str, Claims]
+"""One claim file, several claim sets, or claim sets by name."""
+
+
+def evaluate(
+    claim_sets: ClaimSets,
+    kbs: Bases,
+    *,
+    sample: int | None = None,
+    report: StrPath | None = None,
+    options: CheckOptions | None = None,
+    reading: ClaimOptions | None = None,
+) -> Evaluation:
+    """Check every claim set against every knowledge base. `sample` caps the claims of each set."""
+    if sample is not None and sample < 1:
+        raise OptionError(f"the sample must have at least one claim, not {sample}")
+    options, sources = options or CheckOptions(), _named(claim_sets)
+    path = report_path(report, [source for _, source in sources])
+    tasks: dict[str, list[Query]] = {}
+    for given_name, source in sources:
+        claim_set = read_claims(source, replace(reading or ClaimOptions(), check_labels=True))
+        name = base = given_name or claim_set.name
+        if name in tasks:
+            name = f"{base}~{len(tasks) + 1}"
+        tasks[name] = queries(_gradable(name, claim_set.claims, options, sample), options)
+    bases, finder = open_all(kbs), EvidenceFinder(options)
+    verifier = make_verifier(options, labels_only=True)
+    surveys = (
+        survey(asked, bases, finder, exhaustive=True, seed=options.seed) for asked in tasks.values()
+    )
+    result = conclude([evaluate_task(*task, verifier) for task in zip(tasks, surveys, strict=True)])
+    if path:
+        models = {"scorer": finder.checkpoint, "verifier": verifier.checkpoint}
+        write_report(evaluation_report(result, provenance(bases, options, **models)), path)
+    return result
+
+
+def _named(claim_sets: ClaimSets) -> list[tuple[str | None, Claims]]:
+    if isinstance(claim_sets, str | os.PathLike):
+        return [(None, claim_sets)]
+    if not claim_sets:
+        raise OptionError("name at least one claim set")
+    if isinstance(claim_sets, Mapping):
+        return list(claim_sets.items())
+    if any(isinstance(item, Claim | Mapping) for item in claim_sets):
+        raise OptionError("evaluate takes a list of claim sets. Pass a list of claims as [claims]")
+    return [(None, source) for source in claim_sets]
+
+
+def _gradable(
+    name: str, claims: Sequence[Claim], options: CheckOptions, sample: int | None
+) -> list[Claim]:
+    labels = [Label.SUPPORTED, Label.REFUTED] if options.binary else list(Label)
+    kept = [claim for claim in claims if claim.label in labels]
+    wanted = f"labelled {' or '.join(labels)}"
+    if not kept:
+        raise InputError(f"{name} has no claim {wanted}, so there is nothing to evaluate")
+    if len(kept) < len(claims):
+        log.warning("%s: left out %d claims that are not %s", name, len(claims) - len(kept), wanted)
+    chosen = np.random.default_rng(options.seed).permutation(len(kept))[:sample]
+    return [kept[place] for place in sorted(chosen)]

@@ -1,0 +1,56 @@
+"""`verify`: what does the evidence say of each claim?"""
+
+from collections.abc import Iterator
+
+from kbkit.api.inputs import Bases, open_all, provenance, report_path
+from kbkit.api.opening import StrPath
+from kbkit.records import Verdict
+from kbkit.reports.files import write_report
+from kbkit.reports.of_verdicts import verdict_report
+from kbkit.sources.claims import ClaimOptions, Claims, read_claims
+from kbkit.suitability.selection import check_claims
+from kbkit.verification.evidence import EvidenceFinder
+from kbkit.verification.nli import NliVerifier, PaperVerifier
+from kbkit.verification.options import CheckOptions
+from kbkit.verification.verifier import Verifier
+
+
+def make_verifier(options: CheckOptions, *, labels_only: bool = False) -> Verifier:
+    if options.pipeline == "paper":
+        return PaperVerifier(options, stances=not labels_only)
+    return NliVerifier(options)
+
+
+def verify(
+    claims: Claims,
+    kbs: Bases,
+    *,
+    report: StrPath | None = None,
+    options: CheckOptions | None = None,
+    reading: ClaimOptions | None = None,
+) -> list[Verdict]:
+    """Check a claim file, or an iterable of claims. Verdicts come in the claims' order."""
+    return list(iter_verdicts(claims, kbs, report=report, options=options, reading=reading))
+
+
+def iter_verdicts(
+    claims: Claims,
+    kbs: Bases,
+    *,
+    report: StrPath | None = None,
+    options: CheckOptions | None = None,
+    reading: ClaimOptions | None = None,
+) -> Iterator[Verdict]:
+    """As `verify`, giving verdicts as they are reached. The report is written after the last."""
+    options, path = options or CheckOptions(), report_path(report, [claims])
+    claim_set = read_claims(claims, reading or ClaimOptions())
+    bases, finder, verifier = open_all(kbs), EvidenceFinder(options), make_verifier(options)
+    verdicts = []
+    for verdict in check_claims(claim_set.claims, bases, finder, verifier, options):
+        if path:
+            verdicts.append(verdict)
+        yield verdict
+    if path:
+        models = {"scorer": finder.checkpoint, "verifier": verifier.checkpoint}
+        made_with = provenance(bases, options, **models)
+        write_report(verdict_report(verdicts, claim_set.rows, made_with), path)

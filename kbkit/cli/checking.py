@@ -1,0 +1,95 @@
+"""The options that `profile`, `verify`, `evaluate` and `train` share, as one argument."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from kbkit.cli.filters import filter_options
+from kbkit.verification.options import CheckOptions, Pipeline, Select, VerifierName
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+Command = Callable[..., Any]
+
+_DEFAULTS = CheckOptions()
+
+
+def _setting(flag: str, help: str, choices: object = None, **more: Any) -> Command:
+    default = getattr(_DEFAULTS, flag.removeprefix("--").replace("-", "_"))
+    if choices:
+        more["type"] = click.Choice(get_args(choices))
+    return click.option(flag, default=default, show_default=True, help=help, **more)
+
+
+def _split(context: click.Context, option: click.Parameter, names: str | None) -> object:
+    return None if names is None else tuple(name.strip() for name in names.split(","))
+
+
+kbs_option = click.option(
+    "--kb", "kbs", multiple=True, required=True, metavar="KB", help="A knowledge base. Repeatable."
+)
+report_option = click.option(
+    "--report", metavar="FILE", help="Also write a report: .html, .md, .json, .csv or .tex."
+)
+_EVIDENCE = (
+    _setting("--pipeline", "kbkit's own steps, or those of Stammbach et al.", Pipeline),
+    _setting("--scorer", "The evidence scorer: a hub name or a folder.", metavar="MODEL"),
+    click.option(
+        "--retriever",
+        type=click.Choice(["bm25"]),
+        expose_value=False,
+        help="How to find documents.",
+    ),
+    filter_options,
+    _setting("--seed", "For sampling and resampling.", type=click.IntRange(0)),
+    _setting("--device", "Such as cpu, cuda:1 or mps. Default: the best there is.", metavar="NAME"),
+    _setting("--float32", "Do not use bfloat16, even where the hardware has it.", is_flag=True),
+)
+_VERDICTS = (
+    _setting("--binary", "Force true or false, for claim sets with two classes.", is_flag=True),
+    _setting("--select", "With several knowledge bases, which to use.", Select),
+    _setting("--verifier", "What turns evidence into verdicts.", VerifierName),
+    _setting("--nli-model", "The NLI model: a hub name or a folder.", metavar="MODEL"),
+    _setting(
+        "--nli-labels",
+        "Its outputs in order, such as entailment,neutral,contradiction, if it does not name them.",
+        metavar="LIST",
+        callback=_split,
+    ),
+)
+
+
+def _gathered(command: Command, options: tuple[Command, ...]) -> Command:
+    @wraps(command)
+    def run(**given: Any) -> Any:
+        names = [field.name for field in fields(CheckOptions) if field.name in given]
+        chosen = CheckOptions(**{name: given.pop(name) for name in names})
+        return command(**given, options=chosen)
+
+    decorated: Command = run
+    for option in reversed(options):
+        decorated = option(decorated)
+    return decorated
+
+
+def evidence_options(command: Command) -> Command:
+    """Add the options for finding evidence, and pass the command `options: CheckOptions`."""
+    return _gathered(command, _EVIDENCE)
+
+
+def verdict_options(command: Command) -> Command:
+    """As `evidence_options`, with the options for verdicts too."""
+    return _gathered(command, _VERDICTS + _EVIDENCE)
+
+
+def show(content: "RenderableType", *, wrap: bool = True) -> None:
+    from rich.console import Console
+
+    console = Console()
+    if not console.is_terminal:
+        console.width = 120
+    console.print(content, soft_wrap=not wrap)

@@ -1,0 +1,54 @@
+"""The `verify` command."""
+
+import sys
+
+import click
+
+from kbkit.cli.checking import kbs_option, report_option, show, verdict_options
+from kbkit.cli.reading import claim_options
+from kbkit.cli.terminal import json_option, print_json
+from kbkit.records import Verdict
+from kbkit.sources.pieces import ClaimOptions
+from kbkit.verification.options import CheckOptions
+
+
+def show_verdict(verdict: Verdict) -> None:
+    from kbkit.reports.console import verdict_lines
+    from kbkit.reports.of_verdicts import verdict_entry
+
+    show(verdict_lines(verdict_entry(verdict), verdict.label), wrap=False)
+
+
+@click.command()
+@click.argument("claims", required=False)
+@click.option(
+    "--claim", "typed", multiple=True, metavar="TEXT", help="A claim to check. Repeatable."
+)
+@kbs_option
+@report_option
+@verdict_options
+@claim_options
+@json_option
+def verify(
+    claims: str | None,
+    typed: tuple[str, ...],
+    kbs: tuple[str, ...],
+    report: str | None,
+    options: CheckOptions,
+    claim_reading: ClaimOptions,
+    as_json: bool,
+) -> None:
+    """Check claims, and quote the evidence for each verdict.
+
+    Example: kbkit verify --claim "Whales breathe air." --kb wiki
+    """
+    if (claims is None) != bool(typed):
+        raise click.UsageError("give either a CLAIMS file or --claim TEXT")
+    from kbkit.api.verifying import iter_verdicts
+
+    source = claims or [text.encode(errors="replace").decode() for text in typed]
+    for verdict in iter_verdicts(
+        source, kbs, report=report, options=options, reading=claim_reading
+    ):
+        print_json(verdict) if as_json else show_verdict(verdict)
+        sys.stdout.flush()

@@ -1,0 +1,46 @@
+"""Reports written to files, in the format that the extension names."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from kbkit.errors import OptionError
+from kbkit.reports import latex, markdown, spreadsheet, webpage
+from kbkit.reports.report import Report
+
+
+def _json(report: Report) -> str:
+    whole = {"headline": report.headline, **report.data, "made_with": report.provenance}
+    return msgspec.json.format(msgspec.json.encode(whole)).decode() + "\n"
+
+
+_RENDERERS: dict[str, Callable[[Report], str]] = {
+    ".html": webpage.render,
+    ".htm": webpage.render,
+    ".md": markdown.render,
+    ".json": _json,
+    ".csv": spreadsheet.render,
+    ".tex": latex.render,
+}
+
+
+def check_destination(path: Path) -> None:
+    """Refuse, before any work is done, a report that could not be written."""
+    if path.suffix.lower() not in _RENDERERS:
+        raise OptionError(f"{path}: a report's name must end in one of {', '.join(_RENDERERS)}")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise OptionError(f"{path}: a report cannot be written there")
+
+
+def write_report(report: Report, path: Path) -> None:
+    content = _RENDERERS[path.suffix.lower()](report).encode()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,90 @@
+"""Verdicts, told as a report."""
+
+from collections.abc import Mapping, Sequence
+
+from kbkit.records import Label, Stance, Verdict
+from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
+
+LABEL_NAMES = {
+    Label.SUPPORTED: "Supported",
+    Label.REFUTED: "Refuted",
+    Label.NOT_ENOUGH_INFO: "Not enough info",
+}
+_TONES = {Label.SUPPORTED: "supports", Label.REFUTED: "refutes", Label.NOT_ENOUGH_INFO: "open"}
+_COLUMNS = ("verdict", "confidence", "review", "why", "evidence", "evidence_source")
+
+
+def verdict_report(
+    verdicts: Sequence[Verdict], rows: Sequence[Mapping[str, object]], provenance: Mapping[str, str]
+) -> Report:
+    """`rows` are the claims as the user's file has them."""
+    groups = {label: [v for v in verdicts if v.label is label] for label in Label}
+    supported, refuted, undecided = map(len, groups.values())
+    flagged = sum(verdict.review for verdict in verdicts)
+    counts = [
+        [
+            Value(LABEL_NAMES[label]),
+            Value(f"{len(group):,}", shade=len(group) / len(verdicts)),
+            Value(f"{len(group) / len(verdicts):.0%}"),
+            Value(f"{sum(verdict.review for verdict in group):,}"),
+        ]
+        for label, group in groups.items()
+    ]
+    tally = [f"{supported:,} supported", f"{refuted:,} refuted", f"{undecided:,} left open"]
+    return Report(
+        title="What does the evidence say?",
+        headline=f"{counted(len(verdicts), 'claim')} checked: {listed(tally)}.",
+        summary=f"Marked for review: {flagged:,}. A verdict is a model's reading of the quoted "
+        "sentences, and is no better than their source. Read them before you publish.",
+        sections=[
+            Section("Verdicts", tables=[Table(["Verdict", "Claims", "Share", "To review"], counts)])
+        ],
+        entries=[verdict_entry(verdict) for verdict in verdicts],
+        provenance=provenance,
+        data={"verdicts": verdicts},
+        sheet=_sheet(verdicts, rows),
+    )
+
+
+def verdict_entry(verdict: Verdict) -> Entry:
+    notes = [f"Confidence {verdict.probabilities[verdict.label]:.0%}."]
+    if verdict.reason:
+        notes.append(f"{verdict.reason.capitalize()}.")
+    if verdict.flags:
+        notes.append(f"Review: {'; '.join(verdict.flags)}.")
+    return Entry(
+        id=verdict.id,
+        claim=verdict.claim,
+        status=LABEL_NAMES[verdict.label],
+        tone=_TONES[verdict.label],
+        tags=["Review"] if verdict.review else [],
+        note=" ".join(notes),
+        quotes=[quote(found, _stance_name(found.stance)) for found in verdict.evidence],
+    )
+
+
+def _stance_name(stance: Stance | None) -> str:
+    return "only quotes" if stance is Stance.QUOTES else (stance or "").lower()
+
+
+def _sheet(verdicts: Sequence[Verdict], rows: Sequence[Mapping[str, object]]) -> list[list[object]]:
+    own = list(dict.fromkeys(name for row in rows for name in row))
+    taken = {name.casefold() for name in own}
+    added = []
+    for name in _COLUMNS:
+        while name in taken:
+            name = f"kbkit_{name}"
+        added.append(name)
+    sheet: list[list[object]] = [[*own, *added]]
+    for verdict, row in zip(verdicts, rows, strict=True):
+        quotes = verdict_entry(verdict).quotes
+        results = (
+            verdict.label.value,
+            round(verdict.probabilities[verdict.label], 3),
+            verdict.review,
+            "; ".join(filter(None, [verdict.reason, *verdict.flags])),
+            "\n".join(f"[{q.stance}] {q.text}" if q.stance else q.text for q in quotes),
+            "\n".join(f"{q.kb}: {q.origin} {q.url}".rstrip() for q in quotes),
+        )
+        sheet.append([*(row.get(name) for name in own), *results])
+    return sheet

@@ -1,0 +1,34 @@
+"""A report as one HTML page, which needs nothing else and asks the network for nothing."""
+
+import hashlib
+from base64 import b64encode
+from importlib.resources import files
+
+import msgspec
+
+from kbkit.reports.plain import printable
+from kbkit.reports.report import Report
+
+
+def render(report: Report) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    page, style, script = (
+        (files("kbkit.reports") / "page" / name).read_text("utf-8")
+        for name in ("page.html", "page.css", "page.js")
+    )
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    return environment.from_string(page).render(
+        report=report,
+        style=style,
+        script=script,
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # With no "<" in it, no text can end the script element that holds it.
+        entries=msgspec.json.encode(report.entries).decode().replace("<", "\\u003c"),
+    )

@@ -1,0 +1,54 @@
+"""The settings of a claim-checking run."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from kbkit.errors import OptionError
+from kbkit.retrieval.protocol import Where
+
+DEFAULT_SCORER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+Pipeline = Literal["default", "paper"]
+Select = Literal["best", "all", "per-claim"]
+VerifierName = Literal["nli"]
+
+
+@dataclass(frozen=True, slots=True)
+class CheckOptions:
+    """How evidence is found and judged. Models are hub names or folders."""
+
+    pipeline: Pipeline = "default"
+    scorer: str = DEFAULT_SCORER
+    where: Where | None = None
+    before: str | None = None
+    """A date, or the name of a date column of the claims."""
+    verifier: VerifierName = "nli"
+    nli_model: str = DEFAULT_NLI
+    nli_labels: tuple[str, ...] | None = None
+    """The NLI model's outputs in order, for a model whose own labels do not say."""
+    binary: bool = False
+    select: Select = "best"
+    seed: int = 0
+    device: str | None = None
+    float32: bool = False
+
+    def __post_init__(self) -> None:
+        for name, kind in (("pipeline", Pipeline), ("select", Select), ("verifier", VerifierName)):
+            if getattr(self, name) not in get_args(kind):
+                choices = ", ".join(get_args(kind))
+                raise OptionError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+        if self.seed < 0:
+            raise OptionError(f"the seed must not be negative, and is {self.seed}")
+
+
+@dataclass(frozen=True, slots=True)
+class TrainOptions:
+    """With no epochs, only the calibration is fitted."""
+
+    epochs: int = 1
+    learning_rate: float = 3e-5
+
+    def __post_init__(self) -> None:
+        if self.epochs < 0 or not 0 < self.learning_rate < 1:
+            raise OptionError("epochs must be 0 or more, and the learning rate between 0 and 1")

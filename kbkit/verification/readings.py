@@ -1,0 +1,93 @@
+"""Claims and their evidence through a natural language inference (NLI) model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbkit.errors import ModelError
+from kbkit.models.checkpoint import locate
+from kbkit.models.runner import Runner, RunOptions
+from kbkit.records import Label, Stance
+from kbkit.verification.candidates import titled
+from kbkit.verification.evidence import Sentence
+from kbkit.verification.options import CheckOptions
+
+LABELS = tuple(Label)
+"""The order of every row of probabilities."""
+
+_LABEL_WORDS = {
+    Label.SUPPORTED: ("entail", "support", "true"),
+    Label.REFUTED: ("contradict", "refute", "false"),
+    Label.NOT_ENOUGH_INFO: ("neutral", "notenough", "nei", "noinfo"),
+}
+_STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The model's view of a claim, given one premise."""
+
+    probabilities: NDArray[np.float64]
+    vector: NDArray[np.float16]
+    claim_cut: bool
+
+    def stance(self, sentence: Sentence) -> Stance:
+        stance = _STANCES[int(self.probabilities.argmax())]
+        return Stance.QUOTES if sentence.reported and stance is Stance.SUPPORTS else stance
+
+
+def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    odds = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))
+
+
+def in_context(sentences: Sequence[Sentence]) -> str:
+    """One premise: the best document first, each with its title once and its sentences in order."""
+    documents = [(sentence.evidence.kb, sentence.evidence.id) for sentence in sentences]
+
+    def document_rank(sentence: Sentence) -> int:
+        return documents.index((sentence.evidence.kb, sentence.evidence.id))
+
+    ordered = sorted(sentences, key=lambda s: (document_rank(s), s.evidence.start))
+    groups = [list(group) for _, group in groupby(ordered, document_rank)]
+    return " ".join(
+        titled(group[0].heading, " ".join(sentence.evidence.text for sentence in group))
+        for group in groups
+    )
+
+
+class NliModel:
+    def __init__(self, options: CheckOptions) -> None:
+        self.checkpoint = locate(options.nli_model)
+        names = options.nli_labels or self.checkpoint.labels
+        if len(self.checkpoint.labels) != len(LABELS):
+            raise ModelError(
+                f"{options.nli_model} has {len(self.checkpoint.labels)} outputs; an NLI model "
+                "has three: entailment, neutral and contradiction"
+            )
+        meanings = [_meaning(name) for name in names]
+        if len(meanings) != len(LABELS) or set(meanings) != set(LABELS):
+            raise ModelError(
+                f"the labels {', '.join(names)} do not say which output of {options.nli_model} is "
+                "which. Give their order, as in --nli-labels entailment,neutral,contradiction"
+            )
+        self._columns = [meanings.index(label) for label in LABELS]
+        run = RunOptions(keep_vectors=True, device=options.device, float32=options.float32)
+        self._runner = Runner(self.checkpoint, run)
+
+    def read(self, claims: Sequence[str], premises: Sequence[Sequence[str]]) -> list[list[Reading]]:
+        """Each claim against each of its premises."""
+        outputs = self._runner.run(
+            [(one, claim) for claim, some in zip(claims, premises, strict=True) for one in some]
+        )
+        probabilities = softmax(outputs.logits[:, self._columns])
+        readings = map(Reading, probabilities, outputs.vectors, outputs.cut[:, 1].tolist())
+        return [[next(readings) for _ in some] for some in premises]
+
+
+def _meaning(name: str) -> Label | None:
+    letters = "".join(filter(str.isalpha, name.lower()))
+    return next((label for label, words in _LABEL_WORDS.items() if letters.startswith(words)), None)

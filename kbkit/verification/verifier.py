@@ -1,0 +1,25 @@
+"""What kbkit needs from anything that turns evidence into verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from kbkit.models.checkpoint import Checkpoint
+from kbkit.records import Claim, Verdict
+from kbkit.verification.evidence import Findings
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A claim and its evidence. `rivals` are other knowledge bases' findings, which may object."""
+
+    claim: Claim
+    findings: Findings
+    rivals: Sequence[Findings] = ()
+
+
+class Verifier(Protocol):
+    @property
+    def checkpoint(self) -> Checkpoint: ...
+
+    def judge(self, cases: Sequence[Case]) -> list[Verdict]: ...
