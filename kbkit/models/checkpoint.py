@@ -1,7 +1,7 @@
 """A model's files, found in a folder or fetched once from the Hugging Face hub."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class Checkpoint:
     folder: Path
     revision: str
     """The hub's commit, or for a folder a digest that changes whenever its files do."""
-    config: dict[str, Any]
+    config: dict[str, Any] = field(compare=False)
 
     @property
     def labels(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -124,6 +125,12 @@ class Network:
         finally:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(cores)
+
+
+@lru_cache(maxsize=3)
+def load_network(checkpoint: Checkpoint, device: str | None, *, float32: bool) -> Network:
+    """The latest few stay loaded, so that a program can check one claim after another."""
+    return Network(checkpoint, device, float32=float32)
 
 
 def _use_threads(count: int) -> None:

@@ -80,7 +80,7 @@ class Runner:
             self._cache.put(fresh)
             rows |= fresh
         table = np.frombuffer(b"".join(rows[key] for key in keys), self._row)
-        return Outputs(table["logits"], table["cut"], table["vector"])
+        return Outputs(table["logits"].copy(), table["cut"].copy(), table["vector"].copy())
 
     def _compute(self, pairs: list[Pair], advance: Advance) -> NDArray[np.void]:
         table = np.zeros(len(pairs), self._row)
@@ -108,9 +108,9 @@ class Runner:
 
     @cached_property
     def _network(self) -> "Network":
-        from kbkit.models.network import Network
+        from kbkit.models.network import load_network
 
-        return Network(self.checkpoint, self._options.device, float32=self._options.float32)
+        return load_network(self.checkpoint, self._options.device, float32=self._options.float32)
 
     @contextmanager
     def _blaming_the_model(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from kbkit.verification.candidates import term_set
 
 # How far back an open quotation or a transcript's speaker is looked for.
 _LOOK_BACK = 5000
+_SHORT_NOTICE = 500
 
 # Verbs that leave the truth open. "Show", "find", "confirm" and "reveal" vouch for it instead.
 _SAYS = r"""
@@ -21,6 +22,8 @@ _SAYS = r"""
     |(?:stat|declar|charg|announc)(?:es|ed|ing)(?=\ that|[,:]|\ ["“])
     |(?:wrote|writes|added|adding|posted|replied|responded|remarked|continued|shouted|put\ it)
         (?=(?:\ (?:on|in)(?:\ \S+){1,3})?(?:\ that|[,:]\ ["“]|:|\ ["“]))
+    |(?:s?he|posts?|videos?|critics|opponents|been|(?-i:[A-Z][a-z]+(?<!This)(?<!Data)))
+        \ (?:has\ )?suggest(?:s|ed)
     |(?:called|calls|calling|labell?ed|dismissed|dubbed)(?=\ [^"“]{1,60}["“]))
 """
 _HEARSAY = r"""
@@ -40,12 +43,14 @@ _ACCORDING = re.compile(
 _AUTHORS = re.compile(r"\b(?:we|our)\b(?: \w+){0,2} $", re.IGNORECASE)
 # A noun, as in "insurance claims rose" or "the claim was filed", or a passive, "was accused of".
 _NO_SPEECH = re.compile(
-    r"(?:claims?|warning|saying|tweets?) (?:of|for|to the|on|in|by|from|against|w(?:as|ere)|data)\b"
+    r"(?:claims?|warning|saying) (?:of|for|from|against|was|were|are|have|rose|fell|data)\b"
     r"|claim(?:s|ed|ing) (?:\S+ ){1,4}(?:lives|victims|titles?|victory|the throne)\b"
     r"|boast(?:s|ed|ing) (?:an?|the|\d)|think tank",
     re.IGNORECASE,
 )
-_TRAILING_SOURCE = re.compile(r"[,;—–\"”’]\s*(?:[^\s,]+\s+){0,7}$")
+_TRAILING_SOURCE = re.compile(
+    r"[,—–\"”’](?!\s*(?:and|but|after|which|who|while|so|though)\b)\s*(?:[^\s,]+\s+){0,7}$"
+)
 _OWN_VOICE_RESUMES = re.compile(
     r"[,;—–]\s*(?:but|yet|however|although|though|whereas|in fact|and (?:indeed|records|data))\b",
     re.IGNORECASE,
@@ -63,7 +68,7 @@ _SECTION = re.compile(
     r"|discussion|example|fact|finding|implication|importance|interpretation|intervention"
     r"|introduction|limitation|measure|method|note|objective|outcome|overview|participant|patient"
     r"|purpose|rating|relevance|result|ruling|setting|significance|summary|truth|update|verdict"
-    r"|warning|correction|reality|^a$",
+    r"|warning|correction|reality|data|study|case|rationale|hypothesis|subject|evidence|^a$",
     re.IGNORECASE,
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
@@ -147,7 +152,11 @@ def _in_transcript(text: str, start: int, length: int) -> bool:
     if "\n" in text[last.end() : start]:
         return takes_turns and last[1].isupper()
     speech = text[last.end() : start + length]
+    # A lone label in capitals at the head of an article is its dateline.
+    is_dateline = "(" in last[0] or (len(labels) == 1 and len(text) > _SHORT_NOTICE)
     looks_spoken = (
-        last[1].isupper() or _TITLES.match(last[1].title()) or _FIRST_PERSON.search(speech)
+        (last[1].isupper() and not is_dateline)
+        or _TITLES.match(last[1].title())
+        or _FIRST_PERSON.search(speech)
     )
     return takes_turns or bool(looks_spoken)

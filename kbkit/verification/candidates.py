@@ -80,6 +80,12 @@ def most_promising(candidates: Sequence[Candidate], budget: int) -> list[Candida
     return list(chosen.values())
 
 
+def shared_wording(claim: str, text: str) -> float:
+    """The share of the claim's terms that the text has."""
+    wanted = term_set(claim)
+    return len(wanted & term_set(text)) / max(1, len(wanted))
+
+
 def term_set(text: str) -> set[str]:
     return set(chain.from_iterable(map(_terms_of_token, text.split())))
 

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbkit.records import Stance
+from kbkit.verification.candidates import shared_wording
 from kbkit.verification.evidence import Sentence
 from kbkit.verification.readings import NliModel, Reading, in_context
+
+_STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
+_REPEATS = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,10 +18,7 @@ class Witness:
 
     sentence: Sentence
     reading: Reading
-
-    @property
-    def stance(self) -> Stance:
-        return self.reading.stance(self.sentence)
+    stance: Stance
 
     @property
     def counts(self) -> bool:
@@ -43,7 +44,18 @@ def hear(
     model: NliModel, claims: Sequence[str], evidence: Sequence[Sequence[Sentence]]
 ) -> list[list[Witness]]:
     readings = model.read(claims, [[sentence.passage for sentence in some] for some in evidence])
-    return [list(map(Witness, *of_claim)) for of_claim in zip(evidence, readings, strict=True)]
+    return [
+        [Witness(*heard, _stance(claim, *heard)) for heard in zip(some, read, strict=True)]
+        for claim, some, read in zip(claims, evidence, readings, strict=True)
+    ]
+
+
+def _stance(claim: str, sentence: Sentence, reading: Reading) -> Stance:
+    stance = _STANCES[int(reading.probabilities.argmax())]
+    if not sentence.reported or stance is Stance.REFUTES:
+        return stance
+    repeats = shared_wording(claim, sentence.evidence.text) >= _REPEATS
+    return Stance.QUOTES if repeats or stance is Stance.SUPPORTS else stance
 
 
 def compile_dossiers(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kbkit.errors import ModelError
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
-from kbkit.records import Label, Stance
+from kbkit.records import Label
 from kbkit.verification.candidates import titled
 from kbkit.verification.evidence import Sentence
 from kbkit.verification.options import CheckOptions
@@ -23,7 +23,6 @@ _LABEL_WORDS = {
     Label.REFUTED: ("contradict", "refute", "false"),
     Label.NOT_ENOUGH_INFO: ("neutral", "notenough", "nei", "noinfo"),
 }
-_STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +32,6 @@ class Reading:
     probabilities: NDArray[np.float64]
     vector: NDArray[np.float16]
     claim_cut: bool
-
-    def stance(self, sentence: Sentence) -> Stance:
-        stance = _STANCES[int(self.probabilities.argmax())]
-        return Stance.QUOTES if sentence.reported and stance is Stance.SUPPORTS else stance
 
 
 def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
