@@ -12,6 +12,8 @@ from .api.opening import info as info
 from .api.opening import ledger as ledger
 from .api.opening import open as open
 from .api.opening import search as search
+from .api.recipes import RecipeSummary as RecipeSummary
+from .api.recipes import recipes as recipes
 from .bases.opening import KnowledgeBase as KnowledgeBase
 from .bases.summary import Info as Info
 from .duplicates.listing import Duplicate as Duplicate
@@ -27,4 +29,7 @@ from .records import Document as Document
 from .records import Hit as Hit
 from .records import Label as Label
 from .retrieval.bm25 import Weighting as Weighting
+from .sources.claims import ClaimSet as ClaimSet
+from .sources.claims import read_claims as read_claims
+from .sources.pieces import ClaimOptions as ClaimOptions
 from .sources.pieces import ReadOptions as ReadOptions

@@ -19,8 +19,9 @@ from kbkit.store.writer import name_of
 
 def build(
     kb: StrPath,
-    sources: Sources,
+    sources: Sources | None = None,
     *,
+    recipe: StrPath | None = None,
     reading: ReadOptions | None = None,
     shards: int | None = None,
     chunk: int | None = None,
@@ -30,7 +31,14 @@ def build(
     skip_bad: bool = False,
     force: bool = False,
 ) -> KnowledgeBase:
-    """Build a knowledge base from files, folders, globs, or an iterable of documents."""
+    """Build a knowledge base from files, folders, globs, an iterable of documents, or a recipe."""
+    if recipe is not None and sources is None:
+        from kbkit.sources.recipes import prepare
+
+        prepared = prepare(recipe, reading or ReadOptions())
+        sources, reading, chunk = prepared.sources, prepared.reading, chunk or prepared.chunk
+    elif recipe is not None or sources is None:
+        raise OptionError("Give either sources or a recipe")
     target = Target(folder_of(kb), workers, force)
     given = Input(sources, reading or ReadOptions(), skip_bad)
     changes.build(target, given, Settings(dedup, threshold, chunk), shards)

@@ -38,7 +38,8 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 @click.command()
 @kb_argument
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--recipe", metavar="NAME|FILE", help="In place of sources. See kbkit recipes.")
 @read_options
 @click.option(
     "--chunk", type=click.IntRange(1), metavar="WORDS", help="Cut documents into passages."
@@ -55,7 +56,7 @@ def build(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> N
 
     Example: kbkit build news articles.jsonl
     """
-    show(kbkit.build(kb, list(sources), **_given(options)).info(), as_json)
+    show(kbkit.build(kb, list(sources) or None, **_given(options)).info(), as_json)
 
 
 @click.command()

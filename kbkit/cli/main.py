@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from kbkit.cli import building, inspecting, searching
+from kbkit.cli import building, inspecting, recipes, searching
 from kbkit.cli.terminal import narrating
 from kbkit.errors import KbkitError, OptionError
 from kbkit.reports.plain import printable
@@ -31,6 +31,7 @@ def main() -> None:
 
 for command in (
     building.build,
+    recipes.recipes,
     building.add,
     building.remove,
     building.shard,

@@ -30,8 +30,8 @@ Claims = PathName | Iterable[str | Mapping[str, Any] | Claim]
 CLAIM_CHARACTERS = 10_000
 
 _ID_FIELDS = ("id", "claimid", "exid", "queryid", "qid", "uid")
-_LABEL_FIELDS = ("label", "claimlabel", "goldlabel", "gold", "truelabel", "groundtruth", "veracity")
-_LABEL_FIELDS += ("truth", "expected", "rating", "verdict", "answer")
+_LABEL_FIELDS = ["label", "claimlabel", "goldlabel", "gold", "truelabel", "groundtruth", "veracity"]
+_LABEL_FIELDS += ["truth", "expected", "rating", "verdict", "answer"]
 _SPLIT = re.compile(r"(claims_)?(train|dev|val|validation|test)")
 
 
@@ -73,7 +73,7 @@ def read_claims(source: Claims, options: ClaimOptions = ClaimOptions()) -> Claim
     else:
         single = isinstance(source, Claim | Mapping)
         where, name = "the claims given", "claims"
-        found = _from_objects([source] if single else source, where, options)  # type: ignore[list-item]
+        found = _from_objects([source] if single else source, where, options)
     claim_set = _labelled(name, list(found), options)
     counts = ", ".join(f"{count} {reason}" for reason, count in claim_set.left_out.items())
     if not claim_set.claims:

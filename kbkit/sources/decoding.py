@@ -16,6 +16,9 @@ logger = logging.getLogger(__name__)
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 _DECLARED = re.compile(rb"""<(?:\?xml|meta)[^<>]*?(?:encoding|charset)=["']?([\w-]+)""", re.I)
+_MEANS_WESTERN = re.compile(
+    r"iso-8859-1|latin-?1|us-ascii", re.IGNORECASE
+)  # As browsers take them.
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
@@ -74,10 +77,10 @@ def _encoding_of(block: bytes, file: SourceFile) -> str:
     from charset_normalizer import from_bytes
 
     declared = _DECLARED.search(file.head, 0, 4096)
-    candidates = ["cp1252"]
-    if declared and not re.fullmatch(rb"(?i)utf.*|iso-8859-1|latin-?1|us-ascii", declared[1]):
-        candidates = [declared[1].decode()]
-    guess = from_bytes(block, cp_isolation=candidates, threshold=0.5).best()
+    name = declared[1].decode().lower() if declared else "cp1252"
+    if name.startswith("utf") or _MEANS_WESTERN.fullmatch(name):
+        name = "cp1252"
+    guess = from_bytes(block, cp_isolation=[name], threshold=0.5).best()
     if guess is None:
         raise InputError(
             f"{file.name} is not UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding"
@@ -85,6 +88,18 @@ def _encoding_of(block: bytes, file: SourceFile) -> str:
     if not declared:
         logger.info("%s is not UTF-8, so it is read as Windows-1252.", file.name)
     return guess.encoding
+
+
+def page_text(body: bytes, charset: str) -> str:
+    """A fetched page, in the encoding that its server or its own markup names."""
+    if not charset and (declared := _DECLARED.search(body, 0, 4096)):
+        charset = declared[1].decode()
+    if _MEANS_WESTERN.fullmatch(charset):
+        charset = "cp1252"
+    try:
+        return SURROGATE.sub("\ufffd", body.decode(charset or "utf-8", "replace"))
+    except (LookupError, ValueError):
+        return body.decode(errors="replace")
 
 
 def unix_newlines(text: str) -> str:

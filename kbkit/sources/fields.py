@@ -14,16 +14,16 @@ Fields = dict[str, Any]
 """A record as its file has it: a JSON object, or a row under its header."""
 
 # Each list is in order of preference, and spelled as `field_key` gives it.
-ID_FIELDS = ("id", "docid", "documentid", "docno", "pid", "passageid", "articleid", "paperid")
-ID_FIELDS += ("pmid", "uid", "uuid", "identifier")
-TITLE_FIELDS = ("title", "headline", "articletitle", "documenttitle", "doctitle", "heading")
-TEXT_FIELDS = ("text", "contents", "content", "body", "fulltext", "maintext", "bodytext")
-TEXT_FIELDS += ("articletext", "articlebody", "documenttext", "doctext", "passage", "passagetext")
-TEXT_FIELDS += ("abstract", "article", "document", "paragraph", "description", "summary")
-CLAIM_FIELDS = ("claim", "claimtext", "claims", "statement", "statements", "assertion", "sentence")
-CLAIM_FIELDS += ("hypothesis", "query", "question", "text")
-_DATE_FIELDS = ("published", "publishedat", "publisheddate", "publishdate", "publicationdate")
-_DATE_FIELDS += ("pubdate", "datepublished", "datepublish")
+ID_FIELDS = ["id", "docid", "documentid", "docno", "pid", "passageid", "articleid", "paperid"]
+ID_FIELDS += ["pmid", "uid", "uuid", "identifier"]
+TITLE_FIELDS = ["title", "headline", "articletitle", "documenttitle", "doctitle", "heading"]
+TEXT_FIELDS = ["text", "contents", "content", "body", "fulltext", "maintext", "bodytext"]
+TEXT_FIELDS += ["articletext", "articlebody", "documenttext", "doctext", "passage", "passagetext"]
+TEXT_FIELDS += ["abstract", "article", "document", "paragraph", "description", "summary"]
+CLAIM_FIELDS = ["claim", "claimtext", "claims", "statement", "statements", "assertion", "sentence"]
+CLAIM_FIELDS += ["hypothesis", "query", "question", "text"]
+_DATE_FIELDS = ["published", "publishedat", "publisheddate", "publishdate", "publicationdate"]
+_DATE_FIELDS += ["pubdate", "datepublished", "datepublish"]
 _STANDARD_META = ("date", "source", "url", "year", "doi")
 COMMON_FIELDS = frozenset((*ID_FIELDS, *TITLE_FIELDS, *_STANDARD_META, "label", "verdict"))
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from urllib.parse import urlsplit
 
 BLOCK_TAGS = (
     "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|table|h[1-6]|blockquote|pre|section|article|figure|figcaption"
@@ -19,7 +20,7 @@ _ATTRIBUTES = (
 _BLOCK = re.compile(rf"</?(?:\w+:)?(?:{BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _TAG = re.compile(rf"</?(?:\w+:[\w-]+|{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
-_CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
+_CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _HEADING = re.compile(r"<((?:jats:)?title)>\s*([^<]*)</\1>\s*(?:<(?:jats:)?p>)?")
 _INDENTED_SCRIPT = re.compile(r"(?<!\s)\s*\n\s*(?=<(?:jats:)?su[bp]>)")
 _INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
@@ -33,7 +34,7 @@ def plain_text(fragment: str) -> str:
         return squeezed(unescaped(fragment))
     text = _UNSEEN.sub("", fragment)
     text = mark_exponents(_INDENTED_STOP.sub("", _INDENTED_SCRIPT.sub("", text)))
-    text = _CELL_END.sub(" ", _HEADING.sub(_run_in, text.replace("\0", "")))
+    text = _CELL_END.sub("; ", _HEADING.sub(_run_in, text.replace("\0", "")))
     paragraphs = unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0")
     return "\n\n".join(filter(None, map(squeezed, paragraphs)))
 
@@ -55,3 +56,10 @@ def unescaped(text: str) -> str:
 
 def squeezed(text: str) -> str:
     return " ".join(text.split())
+
+
+def host(url: str | None) -> str:
+    try:
+        return (urlsplit(url or "").hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from kbkit.records import Document
 from kbkit.sources.fields import known
 from kbkit.sources.pieces import Filtered, ReadOptions
+from kbkit.sources.tex import plain_tex
 
 RETRACTED = "retracted"
 
@@ -38,4 +39,5 @@ def paper(
         kept.setdefault("date", year)
     if retracted:
         kept[RETRACTED] = True
+    title, abstract = (plain_tex(text) if "\\" in text else text for text in (title, abstract))
     return Document(id, title, abstract, kept)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from kbkit.errors import InputError
 from kbkit.records import Document
@@ -40,7 +40,7 @@ def split(sources: Sources, options: ReadOptions, exclude: Path | None = None) -
     formats.check_format(options.format)
     check_encoding(options.encoding)
     single = isinstance(sources, str | os.PathLike | Mapping | Document)
-    items: Iterator[Any] = iter([sources] if single else sources)  # type: ignore[arg-type]
+    items = iter(cast(Iterable[Any], [sources] if single else sources))
     if (first := next(items, None)) is None:
         raise InputError("There are no sources to read")
     items = chain([first], items)

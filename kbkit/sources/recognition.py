@@ -44,9 +44,9 @@ class UnknownFormatError(InputError):
 
 def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[str]) -> str:
     """The name of a file's format. A table is known by one of `text_fields` in its header."""
-    for magic, format in ((b"PAR1\x15", "parquet"), (b"%PDF-", "pdf"), (b"WARC/", "warc")):
+    for magic, binary in ((b"PAR1\x15", "parquet"), (b"%PDF-", "pdf"), (b"WARC/", "warc")):
         if file.head.startswith(magic):
-            return format
+            return binary
     if file.head.startswith(b"PK\x03\x04") and (b"xl/" in file.head or file.suffix == ".xlsx"):
         return "excel"
     if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

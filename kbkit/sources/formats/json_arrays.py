@@ -25,8 +25,8 @@ from kbkit.sources.pieces import (
 )
 
 _WRAPPERS = ("message", "response")
-_ARRAYS = ("items", "docs", "results", "data", "documents", "articles", "records", "rows")
-_ARRAYS += ("papers", "entries", "passages", "corpus", "examples", "claims", "queries")
+_ARRAYS = ["items", "docs", "results", "data", "documents", "articles", "records", "rows"]
+_ARRAYS += ["papers", "entries", "passages", "corpus", "examples", "claims", "queries"]
 # An object with one of these is a record, whatever arrays it also has.
 _TEXTS = {*CLAIM_FIELDS, "contents", "content", "body", "abstract"} - {"query", *_ARRAYS}
 _OPENS_ARRAY = re.compile(rf'"(?:{"|".join(_ARRAYS)})"\s*:\s*\[|"message-type"', re.IGNORECASE)
@@ -108,7 +108,7 @@ class _Walk:
                 if len(members) > RECORD_BYTES:
                     raise self._error(TOO_LARGE)
         if is_record or not is_reply:
-            yield line, b"{%b}" % members[1:]
+            yield line, b"{%b}" % bytes(members[1:])
 
     def _members(self, closer: str) -> Iterator[None]:
         """Stop at each member of the array or object that opens here."""

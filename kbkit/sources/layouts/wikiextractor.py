@@ -10,7 +10,7 @@ from kbkit.sources.pieces import ReadOptions
 
 _LEFT_OVER = re.compile(
     r"</?(?:nowiki|br|ref|onlyinclude|includeonly|noinclude|templatestyles|section|poem)\b[^<>]*>"
-    r"|__[A-Z]+__|^(?:Section|BULLET)::::-? ?",
+    r"|__[A-Z]+__|\[\[|\]\]|^(?:Section|BULLET)::::-? ?|^[!|] ?(?:\w+=[^|\n]*\|? ?|-.*|\})",
     re.MULTILINE,
 )
 # Old versions drop a heading and leave a blank line. Newer ones give it a full stop.

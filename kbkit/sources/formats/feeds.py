@@ -1,0 +1,100 @@
+"""RSS and Atom feeds."""
+
+import re
+from collections.abc import Iterator
+from email.utils import parsedate
+from html.entities import html5
+
+from lxml import etree
+
+from kbkit.records import Document
+from kbkit.sources.cutting import whole_piece
+from kbkit.sources.decoding import utf8_blocks
+from kbkit.sources.fields import known
+from kbkit.sources.files import SourceFile
+from kbkit.sources.markup import plain_text, squeezed
+from kbkit.sources.pieces import Piece, ReadOptions, Record
+from kbkit.sources.recognition import refuse_entities
+from kbkit.sources.xml_records import Element, parse_xml
+
+_ATOM = "{http://www.w3.org/2005/Atom}"
+_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+_ENCODED = "{http://purl.org/rss/1.0/modules/content/}encoded"
+_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")
+# Feeds are often pasted together from HTML, with its entities and its bare ampersands.
+_AMPERSAND = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#|(?:amp|lt|gt|quot|apos);)(\w{1,32};)?", re.DOTALL
+)
+_READ_ON = re.compile(r"\s(?:Continue reading|Read more)(?:\.\.\.|…)$")
+
+
+def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
+    piece = whole_piece("rss", file, utf8_blocks(file, options.encoding), cost=3)
+    refuse_entities(file.name, piece.payload.decode(errors="replace"))
+    yield piece
+
+
+def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
+    root = parse_xml(_AMPERSAND.sub(_escaped, _DECLARATION.sub(b"", piece.payload)))
+    channel = root.find("{*}channel")
+    outlet = squeezed(_text(root if channel is None else channel, "title"))
+    for entry in root.iter("{*}item", "{*}entry"):
+        url = _link(entry)
+        meta = {
+            "date": _date(_value(entry, "pubDate", "published", f"{_DUBLIN_CORE}date", "updated")),
+            "url": url,
+            "source": outlet,
+            "author": _value(
+                entry, f"{_DUBLIN_CORE}creator", f"{_ATOM}author/{_ATOM}name", "author"
+            ),
+        }
+        text = _READ_ON.sub("", _text(entry, _ENCODED, "content", "description", "summary")).strip()
+        title = squeezed(_text(entry, "title"))
+        yield Document(_value(entry, "guid", "id") or url, title, text, known(meta))
+
+
+def _escaped(match: re.Match[bytes]) -> bytes:
+    if match[0].startswith(b"<"):
+        return match[0]
+    name = match[1] or b""
+    characters = html5.get(name.decode(), "")
+    return b"".join(b"&#%d;" % ord(one) for one in characters) or b"&amp;" + name
+
+
+def _children(parent: Element, names: tuple[str, ...]) -> Iterator[Element]:
+    """By name, in the parent's own namespace unless one is given: `media:title` is no title."""
+    own = parent.tag[: parent.tag.find("}") + 1]
+    for name in names:
+        yield from parent.findall(name if name.startswith("{") else own + name)
+
+
+def _value(parent: Element, *names: str) -> str:
+    return next(filter(None, ((one.text or "").strip() for one in _children(parent, names))), "")
+
+
+def _text(parent: Element, *names: str) -> str:
+    return next(filter(None, map(_content, _children(parent, names))), "")
+
+
+def _content(element: Element) -> str:
+    if len(element):
+        markup = etree.tostring(element, encoding="unicode", with_tail=False)
+        return plain_text(markup[markup.find(">") + 1 : markup.rfind("<")])
+    if element.tag.startswith(_ATOM) and "html" not in element.get("type", "text"):
+        return squeezed(element.text or "")
+    return plain_text(element.text or "")
+
+
+def _link(entry: Element) -> str:
+    links = (
+        one for one in _children(entry, ("link",)) if one.get("rel", "alternate") == "alternate"
+    )
+    return next((one.get("href") or one.text or "" for one in links), "").strip()
+
+
+def _date(stamp: str) -> str:
+    """The day on which the outlet says it published, in its own time zone."""
+    if re.match(r"[0-9]{4}-[0-9]{2}", stamp):
+        return stamp[:10]
+    parts = parsedate(stamp) or parsedate(f"{stamp} 00:00")
+    return "{:04}-{:02}-{:02}".format(*parts) if parts else stamp
