@@ -37,6 +37,8 @@ def opening_text(file: SourceFile, encoding: str | None) -> str | None:
     odd = len(_CONTROL.findall(sample))
     if encoding.startswith(("utf-16", "utf-32")):
         odd += sample.count("\ufffd")
+    if encoding.endswith(("-be", "-le")) and not re.search("[ -~]{2}", sample):
+        return None  # There is no byte-order mark, only a zero byte at the start.
     return None if odd > 2 + len(sample) // 20 else text
 
 

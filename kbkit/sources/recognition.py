@@ -33,7 +33,9 @@ _BY_ROOT = {
     "head": "html",
     "body": "html",
 }
-_JSON = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|\[\[|"[^\n]*"\s*[,\]]|\]\s*$))')
+_JSON = re.compile(
+    r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|\[\[|"[^\n]*"\s*(?:,\s*"|\]\s*$)|\]\s*$))'
+)
 _ELEMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([A-Za-z][\w-]*)", re.DOTALL)
 _BINARY_SUFFIXES = (".zip", ".tar", ".tgz", ".parquet", ".xlsx", ".pdf")
 

@@ -148,8 +148,15 @@ def is_table(lines: Sequence[str], text_fields: Collection[str]) -> bool:
     if not (found := find_header(lines, text_fields)):
         return False
     separator, (line, header) = found
-    widths = [len(cells) for at, cells in opening_rows(lines, separator) if at > line]
-    return len(header) > 1 and 2 * widths.count(len(header)) > len(widths)
+    named = len(list(filter(str.strip, header)))
+    rows = opening_rows(lines, separator, spaced=_is_spaced(lines[line - 1], separator))
+    even = [named <= len(cells) <= len(header) + (not cells[-1]) for at, cells in rows if at > line]
+    is_sentence = lines[line - 1].rstrip().endswith((".", "!", "?", ":"))
+    return named > 1 and not is_sentence and 2 * sum(even) > len(even)
+
+
+def _is_spaced(header: str, separator: str) -> bool:
+    return separator != "\t" and f"{separator} " in header
 
 
 def is_id_and_text(lines: Sequence[str]) -> bool:
@@ -186,7 +193,7 @@ class Delimited:
         if not (found := find_header(self.opening, text_fields)):
             return None
         separator, (line, cells) = found
-        spaced = f"{separator} " in self.opening[line - 1] and separator != "\t"
+        spaced = _is_spaced(self.opening[line - 1], separator)
         self.opening[:line] = [""] * line
         rows = split_rows(self.lines(), self._source, separator, width=len(cells), spaced=spaced)
         return table_of(self._source, cells, rows)

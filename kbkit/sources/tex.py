@@ -42,7 +42,9 @@ _MARKED = re.compile(r"\\(bar|overline|hat|tilde|vec|dot)\b\s*(?:\{(\\?\w+)\}|(\
 _MARKS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 _MARKS |= {"vec": "\u20d7", "dot": "\u0307"}
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)")
-_DOLLAR = re.compile(r"(?<!\\)\$")
+# A dollar sign between a space and a digit starts a price, and cannot end a formula.
+_FORMULA = re.compile(r"(?<!\\)\$(\$)?+((?:[^$\\]++|\\.)*+)(?!(?<=[\s(–])\$[0-9])\$(?(1)\$)")
+_TIE = re.compile(r"(?<=\w)~(?=[$\\])|(?<=\.)~")
 _SIMPLE = re.compile(r"[-+]?[\w.]+|[-+]|\\[A-Za-z]+")
 
 
@@ -57,8 +59,7 @@ def plain_tex(text: str) -> str:
     for _ in range(3):  # Groups within groups.
         text = _FRACTION.sub(lambda m: f" {_bracketed(m[1])}/{_bracketed(m[2])}", text)
         text = _GROUP.sub(_ungrouped, text)
-    without_dollars, dollars = _DOLLAR.subn("", re.sub(r"(?<=\w)~(?=[$\\])|(?<=\.)~", " ", text))
-    text = text if dollars % 2 else without_dollars
+    text = _FORMULA.sub(lambda match: match[2], _TIE.sub(" ", text))
     return _COMMAND.sub(lambda match: _COMMANDS.get(match[1], match[0]), text)
 
 

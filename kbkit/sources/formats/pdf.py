@@ -24,7 +24,7 @@ from kbkit.sources.pieces import (
     Record,
 )
 
-_BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})")
+_BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})|(?<=\w-)\n")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 logging.getLogger("pypdf").addHandler(logging.NullHandler())

@@ -1,0 +1,21 @@
+import pytest
+
+from kbkit.sources.pieces import ReadOptions
+from kbkit.sources.reading import read
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def records(save):
+    """What a file with this name and content reads as."""
+    return lambda name, content, **options: list(read(save(name, content), ReadOptions(**options)))

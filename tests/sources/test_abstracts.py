@@ -1,0 +1,208 @@
+import json
+
+import pytest
+
+import kbkit
+from kbkit.records import Document
+from kbkit.sources.markup import plain_text
+from kbkit.sources.pieces import Deletion, Filtered
+from kbkit.sources.tex import plain_tex
+
+
+def article(pmid, abstract, kind="Journal Article"):
+    return f"""<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Article>
+    <Journal><JournalIssue><PubDate><Year>2019</Year><Month>Mar</Month></PubDate></JournalIssue>
+    <Title>Bones</Title></Journal><ArticleTitle>On <i>vitamin</i> D</ArticleTitle>
+    <Abstract>{abstract}<CopyrightInformation>© Us</CopyrightInformation></Abstract>
+    <AuthorList><Author><LastName>Lee</LastName></Author></AuthorList>
+    <PublicationTypeList><PublicationType>{kind}</PublicationType></PublicationTypeList>
+    </Article></MedlineCitation><PubmedData><ArticleIdList>
+    <ArticleId IdType="doi">10.1/own</ArticleId></ArticleIdList><ReferenceList><Reference>
+    <ArticleId IdType="doi">10.1/cited</ArticleId></Reference></ReferenceList>
+    </PubmedData></PubmedArticle>"""
+
+
+def pubmed(*parts):
+    return f'<?xml version="1.0"?>\n<PubmedArticleSet>{"".join(parts)}</PubmedArticleSet>'
+
+
+def said(text):
+    return f"<AbstractText>{text}</AbstractText>"
+
+
+def test_pubmed_keeps_all_text_in_order(records):
+    abstract = '<AbstractText Label="AIM">Give vitamin D<sub>3</sub> daily.</AbstractText>' + said(
+        '10<sup>5</sup> cells, <m:math xmlns:m="m"><m:mfrac> <m:mn>1</m:mn>'
+        " <m:mn>2</m:mn></m:mfrac></m:math> (p &lt; 0.05)."
+    )
+    (record,) = records("a.xml", pubmed(article(1, abstract)))
+    assert record.document == Document(
+        "1",
+        "On vitamin D",
+        "AIM: Give vitamin D3 daily.\n\n10^5 cells, 1/2 (p < 0.05).",
+        {
+            "date": "2019-03",
+            "year": 2019,
+            "doi": "10.1/own",
+            "type": ["Journal Article"],
+            "source": "Bones",
+            "url": "https://pubmed.ncbi.nlm.nih.gov/1/",
+        },
+    )
+
+
+def test_pubmed_updates_replace_delete_and_retract(save, tmp_path):
+    save("in/n1.xml", pubmed(*(article(n, said(f"First finding {n}.")) for n in range(1, 5))))
+    deletion = "<DeleteCitation><PMID>2</PMID><PMID>99</PMID></DeleteCitation>"
+    retracted = article(3, said("First finding 3."), "Retracted Publication")
+    save("in/n2.xml", pubmed(article(1, said("Corrected.")), retracted, deletion))
+    kb = kbkit.build(tmp_path / "kb", tmp_path / "in", workers=1)
+    assert {d.id: d.text for d in kb} == {"1": "Corrected.", "4": "First finding 4."}
+
+
+def test_a_retracted_pubmed_article_can_be_kept(records):
+    content = pubmed(article(3, said("Found."), "Retracted Publication"))
+    assert records("a.xml", content) == [Deletion("3", "retracted")]
+    assert records("a.xml", content, keep_retracted=True)[0].document.meta["retracted"] is True
+
+
+def test_one_id_with_two_texts_loses_neither(save, tmp_path):
+    path = save("a.csv", "id,text\nx,Rain fell.\nx,Snow fell.\n")
+    kb = kbkit.build(tmp_path / "kb", path, workers=1)
+    assert [(d.id, d.text) for d in kb] == [("x", "Rain fell."), ("x~2", "Snow fell.")]
+
+
+TEXT = "It works (p < 0.05)."
+PAPERS = {
+    "arxiv": (
+        {
+            "id": "0704.0001",
+            "title": "A\n  trial",
+            "abstract": "  It works\n($p < 0.05$).\n",
+            "categories": "q-bio",
+            "doi": "10.1/a",
+            "versions": [{"created": "Mon, 2 Apr 2007 19:18:42 GMT"}],
+        },
+        {"comments": "This paper has been withdrawn by the authors"},
+        ("0704.0001", "2007-04-02", "preprint"),
+    ),
+    "crossref": (
+        {
+            "DOI": "10.1/a",
+            "title": ["A <i>trial</i>"],
+            "abstract": "<jats:title>Abstract</jats:title><jats:p>It works (p &lt; 0.05).</jats:p>",
+            "type": "journal-article",
+            "issued": {"date-parts": [[2007, 4]]},
+            "update-to": [{"type": "retraction", "DOI": "10.1/another"}],
+        },
+        {"updated-by": [{"type": "retraction", "DOI": "10.1/notice"}]},
+        ("10.1/a", "2007-04", "journal-article"),
+    ),
+    "openalex": (
+        {
+            "id": "https://openalex.org/W1",
+            "doi": "https://doi.org/10.1/a",
+            "title": "A trial",
+            "type": "article",
+            "publication_date": "2007-04-02",
+            "primary_location": {"source": None},
+            "abstract_inverted_index": {
+                "works": [1],
+                "It": [0],
+                "(p": [2],
+                "<": [3],
+                "0.05).": [4],
+            },
+        },
+        {"is_retracted": True},
+        ("W1", "2007-04-02", "article"),
+    ),
+    "s2orc": (
+        {
+            "paperId": "f0",
+            "title": "A trial",
+            "abstract": TEXT,
+            "year": 2007,
+            "externalIds": {"DOI": "10.1/a"},
+            "publicationTypes": ["Review"],
+        },
+        {"title": "RETRACTED: A trial"},
+        ("f0", "2007", ["Review"]),
+    ),
+    "scopus": (
+        {
+            "Title": "A trial",
+            "Year": "2007",
+            "DOI": "10.1/a",
+            "Abstract": f"{TEXT} © 2007 A Press.",
+            "Document Type": "Article",
+            "EID": "2-s2.0-1",
+        },
+        {"Document Type": "Retracted"},
+        ("2-s2.0-1", "2007", "Article"),
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", PAPERS)
+def test_papers_keep_year_doi_and_type_unless_retracted(records, layout):
+    fields, retraction, expected = PAPERS[layout]
+    content = f"{json.dumps(fields)}\n{json.dumps(fields | retraction)}"
+    paper, retracted = records("a.jsonl", content)
+    assert (paper.title, paper.text, paper.meta["year"], paper.meta["doi"]) == (
+        "A trial",
+        TEXT,
+        2007,
+        "10.1/a",
+    )
+    assert (paper.id, paper.meta["date"], paper.meta["type"]) == expected
+    assert retracted == Filtered("retracted")
+    assert records("a.jsonl", content, keep_retracted=True)[1].meta["retracted"] is True
+
+
+def test_a_scopus_export_without_an_abstract_is_empty(records):
+    content = "\ufeffAuthors,Title,Year,Source title,Abstract,Source,EID\n"
+    content += "Lee,T,2007,J,[No abstract available],Scopus,e\n"
+    (paper,) = records("scopus.csv", content)
+    assert (paper.text, paper.meta["source"]) == ("", "J")
+
+
+def test_scifact_sentences_are_joined(records):
+    line = '{"doc_id": 4983, "title": "T", "abstract": ["One.\\n", "Two."], "structured": false}'
+    assert records("corpus.jsonl", line) == [
+        Document("4983", "T", "One. Two.", {"structured": False})
+    ]
+
+
+def test_a_record_that_breaks_its_layout_is_rejected(records):
+    (record,) = records("a.jsonl", '{"id": "W1", "abstract_inverted_index": [1]}')
+    assert "not a sound openalex record" in record.cause
+
+
+@pytest.mark.parametrize(
+    ("fragment", "text"),
+    [
+        ("when a<b and c>d, or p<0.05 &amp; n>3", "when a<b and c>d, or p<0.05 & n>3"),
+        ("<jats:sec><jats:title>Aim</jats:title>\n <jats:p>Go.</jats:p></jats:sec>", "Aim: Go."),
+        ("(Ca\n  <jats:sup>2+</jats:sup>\n  ) at 10\n <jats:sup>-3</jats:sup>", "(Ca2+) at 10^-3"),
+        (
+            "<p class='a'>One<script>x</script></p><p>&lt;b&gt; ?a&para=1</p>",
+            "One\n\n<b> ?a&para=1",
+        ),
+    ],
+)
+def test_tags_go_and_signs_stay(fragment, text):
+    assert plain_text(fragment) == text
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"$3 \times 10^{-5}$ or 20\% of {\it all} $\alpha$", "3 × 10^-5 or 20% of all α"),
+        (r"Schr\"odinger's $x^{n+1}$, $\unknown{a}$", r"Schrödinger's x^(n+1), \unknown{a}"),
+        ("costs $5 in {1, 2}", "costs $5 in {1, 2}"),
+        ("from $5 million to $10 million", "from $5 million to $10 million"),
+    ],
+)
+def test_tex_reads_as_typed(source, text):
+    assert plain_tex(source) == text

@@ -1,0 +1,131 @@
+import csv
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kbkit.errors import InputError
+from kbkit.records import Document
+from kbkit.sources import decoding
+from kbkit.sources.claims import read_claims
+from kbkit.sources.reading import read
+
+CLEAN = 'id,title,text\n007,NaN,"Café “Müller” costs €3, or\nless."\n8,,Rain.\n'
+EXPECTED = [Document("007", "NaN", "Café “Müller” costs €3, or\nless."), Document("8", "", "Rain.")]
+
+
+def separated(mark):
+    return CLEAN.replace(", ", "\0").replace(",", mark).replace("\0", ", ")
+
+
+AS_SAVED = {
+    "clean": CLEAN,
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "UTF-16": separated("\t").encode("utf-16"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "semicolons": "sep=;\n" + separated(";"),
+    "spaces": separated(", "),
+    "header case": CLEAN.replace("id,title,text", "ID,Title ,TEXT"),
+    "title rows": "Text,,\nExported 2020,,\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n8", "\n,,\n\n \n8") + "\n\n",
+    "trailing separators": CLEAN.replace("text\n", "text,\n").replace('"\n', '",\n'),
+    "repeated header": CLEAN.replace("\n8", "\nid,title,text\n8"),
+}
+
+
+@pytest.mark.parametrize("variant", AS_SAVED)
+@pytest.mark.parametrize("name", ["a.csv", "unnamed"])
+def test_a_table_as_people_save_it_gives_the_clean_result(records, save, name, variant):
+    assert records(name, AS_SAVED[variant]) == EXPECTED
+    claims = read_claims(save(name, AS_SAVED[variant])).claims
+    assert [(claim.id, claim.text) for claim in claims] == [(d.id, d.text) for d in EXPECTED]
+
+
+def test_the_encoding_is_settled_by_the_first_text_beyond_ascii(records, monkeypatch):
+    monkeypatch.setattr(decoding, "PIECE_BYTES", 100)
+    content = "id,text\n" + "1,plain\n" * 50 + "2,The café is open.\n"
+    assert records("a.csv", content.encode("cp1252"))[-1].text == "The café is open."
+
+
+def test_another_encoding_can_be_named(records):
+    content = "id,text\n1,Москва стоит на реке.\n".encode("cp1251")
+    assert records("a.csv", content, encoding="cp1251")[0].text == "Москва стоит на реке."
+    with pytest.raises(InputError, match="--encoding"):
+        records("a.csv", content)
+
+
+@given(
+    st.lists(st.tuples(*[st.text('ab ",;\t\n', max_size=6).map("x{}".format)] * 2), min_size=1),
+    st.sampled_from(",;"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_a_csv_writer_writes_reads_back(records, rows, separator, quoting):
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(
+        [("title", "text"), *rows]
+    )
+    assert [(d.title, d.text) for d in records("a.csv", text.getvalue())] == rows
+
+
+def test_dpr_quoting_is_removed(records):
+    content = 'id\ttext\ttitle\n1\t"He said ""no"""\t"""Al"" Grey"\n2\t"a\tb"\tT\n'
+    assert records("psgs_w100.tsv", content) == [
+        Document("1", '"Al" Grey', 'He said "no"'),
+        Document("2", "T", "a\tb"),
+    ]
+
+
+def test_a_stray_quote_in_a_tsv_is_text_and_swallows_no_rows(records):
+    texts = ['"Open and never closed', "Plain", 'A record of 12"', '"Go," she said', '"']
+    content = "id\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
+    assert [document.text for document in records("a.tsv", content)] == texts
+
+
+def test_a_field_of_200000_characters_is_read_whole(records):
+    text = "a, b " * 40_000
+    assert records("a.csv", f'id,text\n1,"{text}"\n')[0].text == text
+
+
+def test_a_broken_row_is_rejected_and_swallows_no_others(records):
+    found = records("a.csv", 'id,text\n1,"open\n2,fine\n3,one,two\n4\n5,"also, fine"\n')
+    assert [getattr(record, "line", None) for record in found] == [2, None, 4, 5, None]
+    assert "not closed" in found[0].cause
+    assert "3 cells" in found[2].cause
+
+
+def test_a_missing_text_column_lists_the_others(records):
+    with pytest.raises(InputError, match=r"'nr', 'story'.*--text-field"):
+        records("a.csv", "nr;story\n1;Rain.\n")
+    assert records("a.csv", "nr;story\n1;Rain.\n", text_field="story")[0].meta == {"nr": "1"}
+
+
+def test_ids_and_texts_need_no_header(records):
+    assert records("a.tsv", "0\tRain.\n1\tSnow.\n")[1] == Document("1", "", "Snow.")
+
+
+def test_prose_with_commas_is_not_a_table(records):
+    prose = "Title, text, and date are needed.\nThe rest is not.\nThanks, all."
+    assert records("a.txt", prose) == [Document("a.txt", "", prose)]
+    assert [d.text for d in records("a.txt", prose, format="lines")] == prose.split("\n")
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on this workbook"])
+    sheet = workbook.create_sheet("Data")
+    for row in [
+        ["Our list"],
+        [],
+        ["ID", "Text", "Label", "Date"],
+        [7.0, "Rain.", True, datetime(2020, 1, 2)],
+    ]:
+        sheet.append(row)
+    workbook.save(path := tmp_path / "a.xlsx")
+    assert list(read(path)) == [Document("7", "", "Rain.", {"Label": "True", "date": "2020-01-02"})]
+    (claim,) = read_claims(path).claims
+    assert (claim.id, claim.label, claim.meta) == ("7", "SUPPORTED", {"Date": "2020-01-02"})
