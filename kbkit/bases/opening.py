@@ -3,9 +3,9 @@
 import logging
 import os
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import accumulate
+from itertools import accumulate, repeat
 from pathlib import Path
 
 import msgspec
@@ -15,9 +15,10 @@ from xxhash import xxh3_64_hexdigest
 
 from kbkit.bases.summary import Info, summarise
 from kbkit.errors import NotFoundError, OptionError, StoreError
+from kbkit.execution.collector import uncollected
 from kbkit.records import Document, Hit
 from kbkit.retrieval import filters
-from kbkit.retrieval.bm25 import Bm25, Scope, Weighting
+from kbkit.retrieval.bm25 import Bm25, Ranking, Scope, Weighting
 from kbkit.retrieval.protocol import Before, Where
 from kbkit.store.manifest import Manifest, is_base
 from kbkit.store.shard import State
@@ -47,11 +48,12 @@ class _View:
         index = bisect_right(self._starts, position) - 1
         return self.named[index][1].document(position - self._starts[index])
 
-    def hits(self, ranking: list[tuple[int, float]]) -> list[Hit]:
-        origins, starts, load = self._origins, self._origin_starts, self.document
-        return [
-            Hit(origins[bisect_right(starts, at) - 1], score, load, at) for at, score in ranking
-        ]
+    def hits(self, ranking: Ranking) -> list[Hit]:
+        origins: Iterable[str] = repeat(self._origins[0])
+        if len(self._origins) > 1:
+            starts = self._origin_starts
+            origins = [self._origins[bisect_right(starts, at) - 1] for at in ranking.positions]
+        return list(map(Hit, origins, ranking.scores, repeat(self.document), ranking.positions))
 
 
 class KnowledgeBase:
@@ -154,7 +156,8 @@ class KnowledgeBase:
         cutoffs = filters.cutoff_ordinals(before, len(queries))
         self._note_exclusions(view.shelf, where, cutoffs)
         scope = Scope([filters.hidden_rows(shard, where) for shard in view.shelf.shards], cutoffs)
-        return list(map(view.hits, view.bm25.rank(queries, k, scope, weighting or Weighting())))
+        with uncollected():
+            return list(map(view.hits, view.bm25.rank(queries, k, scope, weighting or Weighting())))
 
     def _note_exclusions(self, shelf: Shelf, where: Where | None, days: NDArray[np.int32]) -> None:
         """Say once why a filter leaves out documents that it says nothing about."""

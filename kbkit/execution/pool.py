@@ -1,6 +1,5 @@
 """Tasks on this machine's cores."""
 
-import gc
 import os
 import signal
 import threading
@@ -12,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
 from kbkit.errors import KbkitError, OptionError
+from kbkit.execution.collector import uncollected
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -80,14 +80,8 @@ class LocalPool:
 
 
 def _uncollected(function: Callable[[Task], Result], task: Task) -> Result:
-    """Tasks make many objects and no cycles. Searching them for cycles took a fifth of a build."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with uncollected():
         return function(task)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _follow(driver: int) -> None:

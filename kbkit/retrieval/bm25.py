@@ -6,23 +6,27 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.errors import OptionError
+from kbkit.errors import InputError, OptionError
 from kbkit.execution.pool import usable_cores
-from kbkit.retrieval.maxscore import look_up, search_segment
-from kbkit.store.postings import SEGMENT_ROWS
+from kbkit.retrieval.maxscore import MOST_TERMS, look_up, scratch, search_segment
 from kbkit.store.shard import State
 from kbkit.store.shelf import Shelf
 from kbkit.text import analyzer
 from kbkit.text.keys import keys_of
 
-Ranking = list[tuple[int, float]]
-"""Positions and their scores, best first."""
-
 _QUERIES_PER_BATCH = 256
+
+
+class Ranking(NamedTuple):
+    """Best first."""
+
+    positions: list[int]
+    scores: list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,13 +84,11 @@ class Bm25:
     ) -> list[Ranking]:
         k = min(k, self._documents)
         if not k or not queries:
-            return [[] for _ in queries]
-        codes = np.arange(256)
-        slope = weighting.k1 * weighting.b / self._mean_length
-        constants = np.append(
-            weighting.title_weight * (codes // 64) + codes % 64,
-            [weighting.title_weight, weighting.k1 * (1 - weighting.b), slope],
-        ).astype(np.float32)
+            return [Ranking([], []) for _ in queries]
+        k1, b = weighting.k1, weighting.b
+        constants = np.array(
+            [weighting.title_weight, k1 * (1 - b), k1 * b / self._mean_length], "f4"
+        )
         cores = usable_cores()
         size = min(_QUERIES_PER_BATCH, max(16, -(-len(queries) // cores)), max(1, (1 << 22) // k))
 
@@ -113,12 +115,14 @@ class Bm25:
         numbers = {term: n for n, term in enumerate(sorted({t for bag in bags for t in bag}))}
         idf, spans = self._look_up(list(numbers))
         sizes = [len(bag) for bag in bags]
+        if max(sizes) > MOST_TERMS:
+            raise InputError(f"a query may have {MOST_TERMS:,} distinct terms, not {max(sizes):,}")
         terms = np.array([numbers[term] for bag in bags for term in bag], np.int64)
         weights = (np.array(idf)[terms] * [n for bag in bags for n in bag.values()]).astype("f4")
         order = np.lexsort((terms, -weights, np.repeat(np.arange(len(bags)), sizes)))
         plan = np.cumsum([0, *sizes], dtype=np.int64), terms[order], weights[order], cutoffs
 
-        scratch = np.zeros(SEGMENT_ROWS, np.float32), np.empty(SEGMENT_ROWS + 1, np.uint16)
+        space = scratch()
         heaps = np.zeros((len(queries), k), np.uint64)
         segment_spans = iter(spans)
         for (shard, span), out_of_scope in zip(self._shelf, hidden, strict=True):
@@ -126,7 +130,7 @@ class Bm25:
             for each in shard.segments:
                 search_segment(
                     *each.postings[2:], out_of_scope[each.rows], last_days[each.rows],
-                    span.start + each.rows.start, next(segment_spans), *plan, constants, *scratch,
+                    span.start + each.rows.start, next(segment_spans), *plan, constants, *space,
                     heaps,
                 )  # fmt: skip
 
@@ -135,6 +139,6 @@ class Bm25:
         positions = (~best.astype(np.uint32)).tolist()
         found = np.count_nonzero(best, axis=1).tolist()
         return [
-            list(zip(where[:count], score[:count], strict=True))
+            Ranking(where[:count], score[:count])
             for where, score, count in zip(positions, scores, found, strict=True)
         ]

@@ -1,7 +1,11 @@
-"""Exact top-k BM25 over one segment, with MaxScore's pruning.
+"""Exact top-k BM25 over one segment, in two passes.
 
-A query's terms come in a fixed order, heaviest first, and a document's score is always summed in
-that order. So it is the same to the last bit whatever was pruned, and in every layout.
+The first pass adds up an upper bound of each document's score, in 16-bit integers and from the
+postings' codes alone. As in MaxScore, it skips the terms too light to matter by themselves. The
+second pass scores exactly the few documents whose bound reaches the k-th best score so far.
+
+A query's terms come in a fixed order, heaviest first, and an exact score is always summed in that
+order. So it is the same to the last bit whatever was pruned, and in every layout.
 
 A result is one integer: the score's bits above the complement of the position. The larger integer
 is the better hit, and of two equal scores the earlier document wins.
@@ -11,12 +15,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.execution.kernels import kernel
-from kbkit.store.postings import ESCAPE
+from kbkit.store.arrays import Array
+from kbkit.store.postings import ESCAPE, FREQUENCIES, SEGMENT_ROWS
 
-# Light terms are only probed while together they weigh less than this share of the k-th best score.
-# MaxScore allows 1, but then nearly every document is probed, and a probe costs twenty additions.
-_PROBED_SHARE = 0.6
-_SLACK = 1.0001  # Covers rounding, so that a bound is never below the score that it bounds.
+MOST_TERMS = 10_000
+"""Each term's bound is rounded up, and the sum must still fit in 16 bits."""
+
+# The skipped terms together weigh less than this share of the k-th best score. MaxScore allows 1,
+# but each step towards that leaves many more documents to score exactly.
+_SKIPPED_SHARE = 0.25
+_POSTINGS_PER_PROBE = 24  # A binary search costs as much as walking this many postings.
+_SLACK = 1.001  # Covers rounding, so that a bound is never below the score that it bounds.
+_LISTED = np.float32(1e-30)  # Marks a candidate's sum, and is lost in the first addition.
+
+
+def scratch() -> tuple[Array, Array, Array]:
+    """Bounds, sums and two lists of rows for one thread. A search leaves the first two at zero."""
+    return (
+        np.zeros(SEGMENT_ROWS, np.uint16),
+        np.zeros(SEGMENT_ROWS, np.float32),
+        np.empty((2, SEGMENT_ROWS), np.uint16),
+    )
 
 
 @kernel
@@ -68,11 +87,51 @@ def _replace_worst(heaps: NDArray[np.uint64], query: int, result: np.uint64) -> 
 
 
 @kernel
+def _add_bounds(
+    rows: NDArray[np.uint16],
+    codes: NDArray[np.uint8],
+    steps: NDArray[np.uint16],
+    needed: np.uint16,
+    bounds: NDArray[np.uint16],
+    candidates: NDArray[np.uint16],
+    count: int,
+) -> int:
+    """Add one term's postings, and list each row whose bound thereby reaches `needed`."""
+    for posting in range(len(rows)):
+        row, step = rows[posting], steps[codes[posting]]
+        bounds[row] = bound = np.uint16(bounds[row] + step)
+        if bound >= needed and bound - step < needed:
+            candidates[count] = row
+            count += 1
+    return count
+
+
+@kernel
+def _bound_of_best(bounds: NDArray[np.uint16], rows: NDArray[np.uint16], wanted: int) -> int:
+    """A round bound that at least `wanted` of the rows reach."""
+    counts = np.zeros(256, np.int32)
+    for row in rows:
+        counts[bounds[row] >> 8] += 1
+    level = 255
+    while level and counts[level] < wanted:
+        counts[level - 1] += counts[level]
+        level -= 1
+    return level << 8
+
+
+@kernel
+def _bar(heaps: NDArray[np.uint64], query: int) -> float:
+    """Just under the k-th best score so far, or zero while there are fewer than k."""
+    return float(np.uint32(heaps[query, 0] >> np.uint64(32)).view(np.float32)) / _SLACK
+
+
+@kernel
 def search_segment(
     rows: NDArray[np.uint16],
     codes: NDArray[np.uint8],
     escapes: NDArray[np.uint32],
     lengths: NDArray[np.uint32],
+    floors: NDArray[np.uint32],
     hidden: NDArray[np.uint8],
     last_days: NDArray[np.int32],
     first_position: int,
@@ -82,82 +141,88 @@ def search_segment(
     weights: NDArray[np.float32],
     cutoffs: NDArray[np.int32],
     constants: NDArray[np.float32],
+    bounds: NDArray[np.uint16],
     sums: NDArray[np.float32],
-    candidates: NDArray[np.uint16],
+    lists: NDArray[np.uint16],
     heaps: NDArray[np.uint64],
 ) -> None:
-    """Offer the segment's documents to each query's heap. `sums` is all zero before and after.
+    """Offer the segment's documents to each query's heap of results."""
+    title_weight, norm_base, norm_slope = constants[0], constants[1], constants[2]
+    listed, candidates = lists[0], lists[1]
+    frequencies = np.empty(ESCAPE, np.float32)
+    saturations, steps = np.ones(256, np.float32), np.empty(256, np.uint16)
+    for kind in range(ESCAPE):
+        frequencies[kind] = title_weight * np.float32(FREQUENCIES[kind, 0]) + FREQUENCIES[kind, 1]
+        for bucket in range(8):
+            norm = norm_base + norm_slope * floors[bucket]
+            saturations[8 * kind + bucket] = frequencies[kind] / (frequencies[kind] + norm)
 
-    `constants` is the frequency of each code, then the title's weight and the two terms of
-    BM25's length norm.
-    """
-    title_weight, norm_base, norm_slope = constants[256], constants[257], constants[258]
-    last_row = np.uint16(len(lengths) - 1)
-
-    def contribution(posting: np.uint64, row: np.uint16, weight: np.float32) -> np.float32:
-        frequency = constants[codes[posting]]
-        if codes[posting] == ESCAPE:
-            low, high = 0, escapes.shape[1] - 1
-            while low < high:
-                middle = (low + high) >> 1
-                low, high = (middle + 1, high) if escapes[0, middle] < posting else (low, middle)
-            frequency = title_weight * np.float32(escapes[1, low]) + np.float32(escapes[2, low])
-        norm = norm_base + norm_slope * np.float32(lengths[min(row, last_row)])
-        return np.float32(weight * frequency / (frequency + norm))
+    def add_exactly(term: int, weight: np.float32, count: int) -> None:
+        """Add a term's score to the sums of the first `count` candidates."""
+        low, high = np.int64(spans[term, 0]), np.int64(spans[term, 1])
+        probing = count * _POSTINGS_PER_PROBE < high - low
+        for step in range(count if probing else high - low):
+            posting = low + step
+            if probing:
+                posting = _lower_bound(rows, low, high - 1, candidates[step])
+                if rows[posting] != candidates[step]:
+                    continue
+            row = rows[np.uint64(posting)]
+            if not sums[row]:
+                continue
+            if codes[posting] >> 3 < ESCAPE:
+                frequency = frequencies[codes[posting] >> 3]
+            else:
+                at = _lower_bound(escapes[0], 0, escapes.shape[1] - 1, np.uint32(posting))
+                frequency = title_weight * np.float32(escapes[1, at]) + np.float32(escapes[2, at])
+            norm = norm_base + norm_slope * np.float32(lengths[row])
+            sums[row] += weight * frequency / (frequency + norm)
 
     for query in range(len(heaps)):
         first, end = query_offsets[query], query_offsets[query + 1]
-        bar = float(np.uint32(heaps[query, 0] >> np.uint64(32)).view(np.float32)) / _SLACK
-        # A term adds less than its weight, so `rest` bounds all that the probed terms can add.
-        split, rest = end, 0.0
-        while split > first:
-            term = query_terms[split - 1]
-            weight = weights[split - 1] * (spans[term, 0] < spans[term, 1])
-            if rest + weight >= _PROBED_SHARE * bar and weight:
-                break
-            split, rest = split - 1, rest + weight
+        bar = _bar(heaps, query)
+        # A term adds less than its weight, so the weights bound whatever is not added up.
+        split, skipped, total = end, 0.0, 0.0
+        for index in range(end - 1, first - 1, -1):
+            term = query_terms[index]
+            total += weights[index] * (spans[term, 0] < spans[term, 1])
+            if total < _SKIPPED_SHARE * bar:
+                split, skipped = index, total
+        if total <= bar:
+            continue
 
-        needed = np.float32(max(bar - rest, 1e-30))
-        count, added = np.uint64(0), 0
+        scale = (65_000 - MOST_TERMS) / total
+        needed, reached = np.uint16(max(1.0, (bar - skipped) * scale)), 0
         for index in range(first, split):
-            term, weight = query_terms[index], weights[index]
-            added += spans[term, 1] - spans[term, 0]
-            for posting in range(np.uint64(spans[term, 0]), np.uint64(spans[term, 1])):
-                row = rows[posting]
-                before = sums[row]
-                sums[row] = after = before + contribution(posting, row, weight)
-                candidates[count] = row
-                count += np.uint64((before < needed) & (after >= needed))
+            start, stop = spans[query_terms[index], 0], spans[query_terms[index], 1]
+            if start < stop:
+                factor = np.float32(weights[index] * scale)
+                for code in range(len(steps)):
+                    steps[code] = np.int32(factor * saturations[code]) + 1
+                reached = _add_bounds(
+                    rows[start:stop], codes[start:stop], steps, needed, bounds, listed, reached
+                )
 
-        for index in range(split, end):
-            term, weight = query_terms[index], weights[index]
-            low, high = np.int64(spans[term, 0]), np.int64(spans[term, 1])
-            if low == high:
-                continue
-            rest -= weight
-            kept = np.uint64(0)
-            for candidate in range(count):
-                row = candidates[candidate]
-                at = _lower_bound(rows, low, high, row)
-                if at < high and rows[at] == row:
-                    sums[row] += contribution(np.uint64(at), row, weight)
-                candidates[kept] = row
-                kept += np.uint64(sums[row] + rest >= bar)
-            count = kept
-
-        for candidate in range(count):
-            row = min(candidates[candidate], last_row)
-            result = np.uint64(np.float32(sums[row]).view(np.uint32)) << np.uint64(32)
-            result |= np.uint64(0xFFFFFFFF - first_position - row)
-            if result <= heaps[query, 0] or hidden[row]:
-                continue
-            if not cutoffs[query] or (len(last_days) and last_days[row] < cutoffs[query]):
-                _replace_worst(heaps, query, result)
-
-        if 8 * added > len(lengths):
-            sums[: len(lengths)] = 0
-        else:
-            for index in range(first, split):
-                term = query_terms[index]
-                for posting in range(np.uint64(spans[term, 0]), np.uint64(spans[term, 1])):
-                    sums[rows[posting]] = 0
+        # Of many candidates the likeliest go first, and raise the bar for the others.
+        least, most = 1, 1 << 16
+        if reached > 8 * heaps.shape[1]:
+            least = _bound_of_best(bounds, listed[:reached], 2 * heaps.shape[1])
+        while reached and least < most:
+            count = 0
+            for row in listed[:reached]:
+                if not least <= bounds[row] < most or row >= len(lengths) or hidden[row]:
+                    continue
+                if not cutoffs[query] or (len(last_days) and last_days[row] < cutoffs[query]):
+                    candidates[count], sums[row] = row, _LISTED
+                    count += 1
+            for index in range(first, end if count else first):
+                add_exactly(query_terms[index], weights[index], count)
+            for row in candidates[:count]:
+                result = np.uint64(np.float32(sums[row]).view(np.uint32)) << np.uint64(32)
+                result |= np.uint64(0xFFFFFFFF - first_position - row)
+                sums[row] = 0
+                if result > heaps[query, 0]:
+                    _replace_worst(heaps, query, result)
+            least, most = max(1, int((_bar(heaps, query) - skipped) * scale)), least
+        for at in range(len(lengths)):
+            bounds[at] = 0

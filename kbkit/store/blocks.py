@@ -1,7 +1,8 @@
 """Documents in LMDB, compressed in small blocks so that reading one costs little.
 
-A block is the byte length of each of its documents' four fields, then the fields. LMDB rounds a
-large value up to whole pages, so one value holds many blocks.
+A block is the byte length of each of its documents' four fields, then the fields. A dictionary trained
+on the shard makes up for the blocks' small size. LMDB rounds a large value up to whole pages, so one
+value holds many blocks.
 """
 
 import threading
@@ -23,8 +24,10 @@ from kbkit.store.arrays import Array, Arrays
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path, scratch_path, seal
 
-_BLOCK_BYTES = 1 << 15
-_BLOCKS_PER_VALUE = 64
+_BLOCK_BYTES = 1 << 14
+_BLOCKS_PER_VALUE = 256
+_DICTIONARY_BYTES = 1 << 18
+_TRAINING_BLOCKS = 128
 _FIELDS = 4
 
 
@@ -56,11 +59,20 @@ class Packed:
         return np.column_stack([title, text, text, meta]).reshape(-1, 2)
 
 
+def _trained(samples: list[bytes]) -> bytes:
+    try:
+        return zstandard.train_dictionary(
+            _DICTIONARY_BYTES, list(samples), k=256, d=8, f=16, split_point=1.0, accel=4
+        ).as_bytes()
+    except zstandard.ZstdError:  # Text too uniform to learn from, which needs no dictionary.
+        return b""
+
+
 class BlockWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._path = scratch_path(folder)
-        self._compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+        self._dictionary = b""
         self._rows = [0]
         self._offsets = [0]
         self._waiting: list[bytes] = []
@@ -70,9 +82,21 @@ class BlockWriter:
         starts = packed.bounds[::_FIELDS]
         cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // _BLOCK_BYTES)) + 1).tolist()]
         lengths = np.diff(packed.bounds).astype(np.uint32)
-        for first, end in pairwise([*cuts, len(starts) - 1]):
-            header = lengths[first * _FIELDS : end * _FIELDS].tobytes()
-            self._waiting.append(self._compress(header + packed.utf8[starts[first] : starts[end]]))
+        utf8 = memoryview(packed.utf8)
+        blocks = list(pairwise([*cuts, len(starts) - 1]))
+
+        def content(first: int, end: int) -> bytes:
+            header = lengths[first * _FIELDS : end * _FIELDS].data
+            return b"".join([header, utf8[starts[first] : starts[end]]])
+
+        if len(self._rows) == 1 and len(blocks) >= 4 * _TRAINING_BLOCKS:
+            chosen = blocks[:: len(blocks) // _TRAINING_BLOCKS]
+            self._dictionary = _trained([content(*block)[:_BLOCK_BYTES] for block in chosen])
+        compressor = zstandard.ZstdCompressor(
+            level=3, dict_data=zstandard.ZstdCompressionDict(self._dictionary), write_checksum=True
+        )
+        for first, end in blocks:
+            self._waiting.append(compressor.compress(content(first, end)))
             self._rows.append(self._rows[-1] + end - first)
             self._offsets.append(self._offsets[-1] + len(self._waiting[-1]))
         self._flush(len(self._waiting) - len(self._waiting) % _BLOCKS_PER_VALUE)
@@ -102,6 +126,7 @@ class BlockWriter:
         return seal(self._folder, self._path, "documents.lmdb"), {
             "block_rows": np.array(self._rows, np.int64),
             "block_offsets": np.array(self._offsets, np.int64),
+            "dictionary": np.frombuffer(self._dictionary, np.uint8),
         }
 
 
@@ -125,20 +150,12 @@ class _Database:
             return database
 
 
-_local = threading.local()
-
-
-def _decompress(block: bytes | memoryview) -> bytes:
-    if not hasattr(_local, "decompressor"):
-        _local.decompressor = zstandard.ZstdDecompressor()
-    content: bytes = _local.decompressor.decompress(block)
-    return content
-
-
 class BlockReader:
     def __init__(self, folder: Path, part: Part, arrays: Arrays) -> None:
         self._path = part_path(folder, part)
         self._rows, self._offsets = arrays["block_rows"], arrays["block_offsets"]
+        self._dictionary = arrays["dictionary"]
+        self._local = threading.local()
         try:
             self._database = _Database.at(self._path)
         except lmdb.Error as error:
@@ -168,6 +185,15 @@ class BlockReader:
         start, end = self._offsets[block : block + 2] - self._offsets[value * _BLOCKS_PER_VALUE]
         try:
             with self._database.environment.begin(buffers=True) as transaction:
-                return _decompress(transaction.get(value.to_bytes(4), b"")[start:end])
+                stored = transaction.get(value.to_bytes(4), b"")
+                return self._decompressor().decompress(stored[start:end])
         except (lmdb.Error, zstandard.ZstdError) as error:
             raise damaged(str(self._path), error) from error
+
+    def _decompressor(self) -> zstandard.ZstdDecompressor:
+        """One for each thread, since they may not be shared."""
+        if not hasattr(self._local, "decompressor"):
+            dictionary = zstandard.ZstdCompressionDict(self._dictionary.tobytes())
+            self._local.decompressor = zstandard.ZstdDecompressor(dictionary)
+        decompressor: zstandard.ZstdDecompressor = self._local.decompressor
+        return decompressor

@@ -1,8 +1,9 @@
 """The inverted index of one segment: up to 65,536 documents, so that a posting takes three bytes.
 
-A posting is a row within the segment and a code, `64 * title frequency + text frequency`. Larger
-frequencies get the code `ESCAPE` and stand in a side table. Nothing here depends on statistics of
-the whole knowledge base or on BM25's settings.
+A posting is a row within the segment and a code, `8 * class + length bucket`. The class gives the
+term's frequency in title and text; rare pairs get the class `ESCAPE` and stand in a side table. The
+bucket lets a search bound the score from the code alone. Nothing here depends on statistics of the
+whole knowledge base or on BM25's settings.
 """
 
 from typing import NamedTuple
@@ -11,10 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.execution.kernels import kernel
+from kbkit.store.arrays import Array
 from kbkit.text.lexicon import STOP, Tokens
 
 SEGMENT_ROWS = 1 << 16
-ESCAPE = 255
+FREQUENCIES = np.array(
+    [(title, text) for title, most in enumerate((15, 10, 4)) for text in range(most + 1)][1:]
+)
+"""The title and text frequency that each class stands for."""
+ESCAPE = len(FREQUENCIES)
+
+_CLASSES = np.full((4, 17), ESCAPE, np.uint8)
+_CLASSES[*FREQUENCIES.T] = np.arange(ESCAPE)
+_FLOORS = np.array([0, 0.45, 0.75, 0.95, 1.1, 1.35, 1.9, 3.2])  # In mean lengths.
 
 
 class Postings(NamedTuple):
@@ -28,6 +38,8 @@ class Postings(NamedTuple):
     """Three rows: the posting's number, ascending, its title frequency and its text frequency."""
     lengths: NDArray[np.uint32]
     """Terms in each document, title included."""
+    floors: NDArray[np.uint32]
+    """The least length in each bucket."""
 
 
 def invert(tokens: Tokens) -> Postings:
@@ -38,10 +50,14 @@ def invert(tokens: Tokens) -> Postings:
     terms, numbers = np.unique(tokens.term_keys[used], return_inverse=True)
     term_of_word = np.full(len(used), len(terms), np.uint32)
     term_of_word[used] = numbers
-    starts, rows, codes, escapes, lengths = _invert(
+    found, classes, ends, large, lengths = _count(
         tokens.words, tokens.offsets, term_of_word, len(terms)
     )
-    return Postings(terms, starts, rows, codes, escapes[escapes[:, 0].argsort()].T, lengths)
+    floors = (_FLOORS * lengths.mean()).astype(np.uint32)
+    buckets = (floors.searchsorted(lengths, "right") - 1).astype(np.uint8)
+    starts, rows, codes, escaped = _sort_by_term(found, classes, ends, buckets, len(terms))
+    escapes = np.column_stack([escaped, large])[escaped.argsort()].T
+    return Postings(terms, starts, rows, codes, escapes, lengths, floors)
 
 
 @kernel
@@ -51,30 +67,14 @@ def _mark(words: NDArray[np.uint32], used: NDArray[np.bool_]) -> None:
 
 
 @kernel
-def _invert(
-    words: NDArray[np.uint32],
-    offsets: NDArray[np.int64],
-    term_of_word: NDArray[np.uint32],
-    stop: int,
-) -> tuple[
-    NDArray[np.uint32],
-    NDArray[np.uint16],
-    NDArray[np.uint8],
-    NDArray[np.uint32],
-    NDArray[np.uint32],
-]:
-    """A counting sort of each document's distinct terms. Stop words all have the number `stop`."""
-    documents = len(offsets) // 2
+def _count(words: Array, offsets: Array, term_of_word: Array, stop: int) -> tuple[Array, ...]:
+    """Each document's distinct terms and their classes. Stop words all have the number `stop`."""
     frequency = np.zeros(stop + 1, np.uint64)  # Title's in the high half, text's in the low half.
-    cursor = np.zeros(stop + 1, np.uint32)
-    found = np.empty(len(words) + 1, np.uint32)
-    found_codes = np.empty(len(words), np.uint8)
-    found_ends = np.empty(documents, np.int64)
-    escapes = np.empty((len(words) // 4 + 1, 3), np.uint32)
-    lengths = np.empty(documents, np.uint32)
-    count = np.uint64(0)
-    escaped = 0
-    for row in range(documents):
+    found, classes = np.empty(len(words) + 1, np.uint32), np.empty(len(words), np.uint8)
+    ends, lengths = np.empty(len(offsets) // 2, np.int64), np.empty(len(offsets) // 2, np.uint32)
+    large = np.empty((len(words) // 3 + 1, 2), np.uint32)
+    count, escaped = np.uint64(0), 0
+    for row in range(len(lengths)):
         first = count
         frequency[stop] = 1  # Never zero, so never listed as a new term.
         for field in range(2):
@@ -86,35 +86,41 @@ def _invert(
                 frequency[term] += step
         length = np.uint64(0)
         for index in range(first, count):
-            term = found[index]
-            title, text = frequency[term] >> np.uint64(32), frequency[term] & np.uint64(0xFFFFFFFF)
-            frequency[term] = 0
-            cursor[term] += 1
+            both = frequency[found[index]]
+            frequency[found[index]] = 0
+            title, text = both >> np.uint64(32), both & np.uint64(0xFFFFFFFF)
             length += title + text
-            if title > 3 or text > 62:
-                found_codes[index] = ESCAPE
-                escapes[escaped, 1], escapes[escaped, 2] = title, text
+            classes[index] = _CLASSES[min(title, np.uint64(3)), min(text, np.uint64(16))]
+            if classes[index] == ESCAPE:
+                large[escaped, 0], large[escaped, 1] = title, text
                 escaped += 1
-            else:
-                found_codes[index] = title * np.uint64(64) + text
-        lengths[row], found_ends[row] = length, count
+        lengths[row], ends[row] = length, count
+    return found[:count], classes[:count], ends, large[:escaped], lengths
 
-    starts = np.zeros(stop + 1, np.uint32)
-    for term in range(stop):
-        starts[term + 1] = starts[term] + cursor[term]
-        cursor[term] = starts[term]
-    rows, codes = np.empty(count, np.uint16), np.empty(count, np.uint8)
-    begin = escaped = 0
-    for row in range(documents):
-        for index in range(np.uint64(begin), np.uint64(found_ends[row])):
+
+@kernel
+def _sort_by_term(
+    found: Array, classes: Array, ends: Array, buckets: Array, terms: int
+) -> tuple[Array, ...]:
+    """A counting sort. Also gives the place that each escaped posting went to."""
+    starts = np.zeros(terms + 1, np.uint32)
+    for term in found:
+        starts[term + 1] += 1
+    for term in range(terms):
+        starts[term + 1] += starts[term]
+    cursor = starts.copy()
+    rows, codes = np.empty(len(found), np.uint16), np.empty(len(found), np.uint8)
+    places = np.empty(len(found), np.uint32)
+    escaped = 0
+    for row in range(len(ends)):
+        for index in range(np.uint64(ends[row - 1] if row else 0), np.uint64(ends[row])):
             posting = cursor[found[index]]
             cursor[found[index]] += 1
-            rows[posting], codes[posting] = row, found_codes[index]
-            if found_codes[index] == ESCAPE:
-                escapes[escaped, 0] = posting
+            rows[posting], codes[posting] = row, 8 * classes[index] + buckets[row]
+            if classes[index] == ESCAPE:
+                places[escaped] = posting
                 escaped += 1
-        begin = found_ends[row]
-    return starts, rows, codes, escapes[:escaped], lengths
+    return starts, rows, codes, places[:escaped]
 
 
 def hidden_frequencies(postings: Postings, hidden: NDArray[np.bool_]) -> NDArray[np.uint32]:
