@@ -1,0 +1,34 @@
+from datetime import date
+
+import pytest
+
+from kbkit.text.dates import readings
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2016-09-26", "2016/9/26", "20160926", "2016-09-26T23:10:00-05:00", "26.09.2016",
+        "9/26/2016", "26/9/16", "26 September 2016", "Sept. 26, 2016", "26-Sep-16",
+        "Mon, 26 Sep 2016 21:00:00 EST", "1474848000", "1474848000000",
+    ],
+)  # fmt: skip
+def test_spellings_of_one_day(written):
+    assert readings(written) == ((date(2016, 9, 26), date(2016, 9, 26)),)
+
+
+def test_a_vague_date_is_a_period():
+    assert readings("2016") == readings("2016.0") == ((date(2016, 1, 1), date(2016, 12, 31)),)
+    assert readings("February 2016") == ((date(2016, 2, 1), date(2016, 2, 29)),)
+
+
+def test_an_ambiguous_date_has_both_readings():
+    assert [period.first for period in readings("01/02/2024")] == [
+        date(2024, 1, 2),
+        date(2024, 2, 1),
+    ]
+
+
+@pytest.mark.parametrize("written", ["", "None", "soon", "May", "12", "2016-13-01", "9" * 40])
+def test_what_is_no_date(written):
+    assert readings(written) == ()
