@@ -130,3 +130,12 @@ class Verdict(Struct, frozen=True):
     review: bool
     evidence: list[Evidence]
     flags: list[Flag] = []
+
+
+class Edge(Struct, frozen=True):
+    """A statement in a knowledge graph. Concepts have bare names, such as `ice_cream`."""
+
+    head: str
+    relation: str
+    tail: str
+    weight: float = 1.0

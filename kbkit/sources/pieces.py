@@ -83,6 +83,12 @@ class Filtered(Struct, frozen=True, tag=True):
     reason: str
 
 
+class Passed(Struct, frozen=True, tag=True):
+    """Many filtered records at once, by reason."""
+
+    counts: dict[str, int]
+
+
 class Rejected(Struct, frozen=True, tag=True):
     """A malformed record."""
 
