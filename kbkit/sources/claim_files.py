@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kbkit.errors import InputError
 from kbkit.sources import formats
-from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, is_debate, with_labels
+from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, debate_separator, with_labels
 from kbkit.sources.cutting import SETTLED, settled_record
 from kbkit.sources.decoding import SURROGATE
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
@@ -22,7 +22,15 @@ from kbkit.sources.pieces import (
     Rejected,
 )
 from kbkit.sources.recognition import recognise
-from kbkit.sources.tables import ONE_COLUMN, Delimited, Table, is_id_and_text, is_prose, table_of
+from kbkit.sources.tables import (
+    ONE_COLUMN,
+    Delimited,
+    Table,
+    is_id_and_text,
+    is_prose,
+    is_table,
+    table_of,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +41,7 @@ ClaimRow = tuple[str, int, Fields]
 
 # Reports put an apostrophe before a cell that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?='*\s*[=+\-@\t\r])")
-_RULE = re.compile(r"[-=_*\s]*")
+_RULE = re.compile(r"[-=_*:\s]*")
 _MARKDOWN_HEADING = re.compile(r"#{1,6} |```")
 _MARKDOWN_BULLET = re.compile(r"^\s*(?:[-*+]|[0-9]{1,3}[.)]) +")
 
@@ -49,26 +57,33 @@ def claim_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
     if format not in (*FORMATS, "text", "markdown"):
         raise InputError(f"{file.name} is {format}. Claims come from {', '.join(FORMATS)}")
     text = Delimited(file, options.encoding)
-    if format != "lines" and is_debate(text.opening):
-        rows = debate_claims(_sound(text.with_columns(DEBATE_COLUMNS, "\t").records()))
-        return ((file.name, line, fields) for line, fields in rows)
-    if format in ("csv", "tsv") and (table := text.under_header(wanted)):
+    if format == "lines":
+        return _line_rows(file.name, text.lines(), markdown=False)
+    return _text_rows(file, text, format, options)
+
+
+def _text_rows(
+    file: SourceFile, text: Delimited, format: str, options: ClaimOptions
+) -> Iterator[ClaimRow]:
+    wanted = wanted_keys(options.claim_field, CLAIM_FIELDS)
+    tabular = format in ("csv", "tsv") or (format == "markdown" and is_table(text.opening, wanted))
+    if tabular and (table := text.under_header(wanted)):
         return _table_rows(table)
-    if options.claim_field:
-        raise _no_claim_column(file, options, text.likely_header())
-    if format != "lines" and is_id_and_text(text.opening):
+    if separator := debate_separator(text.opening):
+        rows = debate_claims(_sound(text.with_columns(DEBATE_COLUMNS, separator).records()))
+        return ((file.name, line, fields) for line, fields in rows)
+    if is_id_and_text(text.opening):
         return _table_rows(text.with_columns(["id", "claim"], "\t"))
+    # There is no header. Read one claim a line only if no line could be a row of cells.
     lines = [line for line in text.opening if line.strip()]
-    if format in ("csv", "tsv"):
-        if lines and (not is_prose(lines) or _may_be_header(lines[0])):
-            raise _no_claim_column(file, options, text.likely_header())
-        return _table_rows(text.with_columns(["claim"], ONE_COLUMN))
-    if (
-        format == "text"
-        and len(lines) > 1
-        and (all("\t" in line.strip() for line in lines) or _has_columns(lines))
-    ):
+    if tabular:
+        in_doubt = bool(lines) and (not is_prose(lines) or _may_be_header(lines[0]))
+    else:
+        in_doubt = len(lines) > 1 and _has_columns(lines)
+    if in_doubt or options.claim_field:
         raise _no_claim_column(file, options, text.likely_header())
+    if tabular:
+        return _table_rows(text.with_columns(["claim"], ONE_COLUMN))
     return _line_rows(file.name, text.lines(), markdown=format == "markdown")
 
 
@@ -145,8 +160,8 @@ def _workbook_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow
 
 
 def _has_columns(lines: Sequence[str]) -> bool:
-    """Whether the first line is a row of names with rows under it, as when a CSV is piped in."""
-    return any(
+    """Whether the lines are all tabbed, or rows under a row of names, as a piped CSV is."""
+    return all("\t" in line.strip() for line in lines) or any(
         re.fullmatch(rf"\w[\w ]*(?:{mark}[^\W\d][\w ]*)+", lines[0])
         and all(mark in line for line in lines)
         for mark in ",;"

@@ -5,26 +5,27 @@ from typing import Any
 
 from kbkit.sources.fields import Fields
 from kbkit.sources.labels import combined
+from kbkit.sources.tables import SEPARATORS, opening_rows
 
 DEBATE_COLUMNS = ["line", "speaker", "said", "number", "claim", "label"]
 
 
-def is_debate(lines: Sequence[str]) -> bool:
-    """Whether this is a CLEF CheckThat! transcript, which has a row for every sentence spoken."""
-    rows = [line.split("\t") for line in lines if line.strip()]
-    return (
-        bool(rows)
-        and all(
-            len(cells) in (5, 6)
-            and cells[0].isdigit()
-            and (cells[3] == "N/A" or cells[3].isdigit())
-            for cells in rows
-        )
-        and any(
-            cells[3] == "N/A" or cells[-1].strip() in ("TRUE", "FALSE", "HALF-TRUE")
-            for cells in rows
-        )
-    )
+def debate_separator(lines: Sequence[str]) -> str | None:
+    """The separator, if this is a CLEF CheckThat! transcript: a row for every sentence spoken."""
+    for separator in SEPARATORS:
+        rows = [cells for _, cells in opening_rows(lines, separator)]
+        if 2 * sum(map(_is_debate_row, rows)) > len(rows):
+            return separator
+    return None
+
+
+def _is_debate_row(cells: list[str]) -> bool:
+    if len(cells) < 5 or not cells[0][:1].isdigit():
+        return False
+    if cells[3] == "N/A":
+        return cells[4] == "-"
+    is_rated = cells[5:6] in (["TRUE"], ["FALSE"], ["HALF-TRUE"])
+    return cells[1].isupper() and cells[3].isdigit() and is_rated
 
 
 def debate_claims(rows: Iterator[tuple[int, Fields]]) -> Iterator[tuple[int, Fields]]:
@@ -32,7 +33,7 @@ def debate_claims(rows: Iterator[tuple[int, Fields]]) -> Iterator[tuple[int, Fie
     seen = set()
     for line, fields in rows:
         key = fields.get("number", "N/A"), fields.get("claim")
-        if key[0] != "N/A" and key not in seen:
+        if key[0] != "N/A" and key[1] and key not in seen:
             seen.add(key)
             yield line, fields
 

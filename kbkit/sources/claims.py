@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -200,8 +201,9 @@ def _meanings(keys: set[str], options: ClaimOptions) -> dict[str, Meaning]:
 def _unknown_labels(unknown: Mapping[str, _Found]) -> InputError:
     (spelling, first), *others = unknown.items()
     more = ", ".join(repr(other[:40]) for other, _ in others[:8])
+    example = shlex.quote(f"{' '.join(spelling[:40].split())}=supported")
     cause = (
         f"unknown label {spelling[:40]!r}{f' (and later {more})' if more else ''}."
-        f" Say what it means, as in --label '{spelling[:40]}=supported'"
+        f" Say what it means, as in --label {example}"
     )
     return InputError(str(Rejected(first.source, first.line, cause)))

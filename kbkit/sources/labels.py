@@ -40,4 +40,4 @@ def combined(spellings: Iterable[str]) -> str:
     meanings.discard(Label.NOT_ENOUGH_INFO)
     if meanings == {Label.SUPPORTED, Label.REFUTED}:
         return DISPUTED
-    return " and ".join(sorted(meanings)) or Label.NOT_ENOUGH_INFO
+    return " and ".join(sorted(meanings)) if meanings else Label.NOT_ENOUGH_INFO

@@ -1,26 +1,35 @@
 """Delimited text to rows of cells: the separator, the quoting, and which row is the header."""
 
 import csv
+import logging
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 
 from kbkit.errors import InputError
 from kbkit.sources.cutting import cut
 from kbkit.sources.decoding import SURROGATE, unix_newlines
 from kbkit.sources.fields import COMMON_FIELDS, field_key
 from kbkit.sources.files import SourceFile
-from kbkit.sources.pieces import NOT_UTF8, RECORD_BYTES, TOO_LARGE, Rejected
+from kbkit.sources.pieces import NOT_UTF8, PIECE_BYTES, RECORD_BYTES, TOO_LARGE, Rejected
+
+logger = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]
 """The number of the line on which a row starts, and its cells."""
+
+Rank = tuple[int, bool]
 
 SEPARATORS = ("\t", ",", ";", "|")
 ONE_COLUMN = "\uffff"
 """A separator that no text holds."""
 OPENING_ROWS = 60
+
+_COLUMNS = 20_000
+_VALUE = re.compile(r"^[0-9]|[.!?]$|.{50}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +86,7 @@ def split_rows(
 
     while current := returned.popleft() if returned else next(numbered, None):
         number, line = current
-        cells = line.split(separator)
+        cells = line.split(separator, _COLUMNS)
         if spaced or ('"' in line and not _unquote(cells)):
             taken.clear()
             try:
@@ -88,14 +97,16 @@ def split_rows(
                 line = "".join(cells)
             except csv.Error:
                 returned.extendleft(reversed(taken))
-                cells = line.split(separator)
+                cells = line.split(separator, _COLUMNS)
                 if not lenient and (line.count('"') % 2 or len(cells) != width):
                     cause = f"a quoted cell is not closed, or {TOO_LARGE}"
                     yield Rejected(source, number, cause)
                     continue
                 for at, cell in enumerate(cells):
                     cells[at] = alone[0] if _unquote(alone := [cell]) else cell
-        if not line.isascii() and SURROGATE.search(line):
+        if len(cells) > _COLUMNS:
+            yield Rejected(source, number, f"the row has more than {_COLUMNS:,} cells")
+        elif not line.isascii() and SURROGATE.search(line):
             yield Rejected(source, number, NOT_UTF8)
         else:
             yield number, cells
@@ -123,23 +134,34 @@ def opening_rows(lines: Sequence[str], separator: str, *, spaced: bool = False) 
     return [row for row in rows if not isinstance(row, Rejected) and "".join(row[1]).strip()]
 
 
-def header_rank(cells: Sequence[str], text_fields: Collection[str]) -> tuple[int, bool] | None:
-    """How much a row looks like a header, if it names a text column at all."""
-    keys = {field_key(cell) for cell in cells if len(cell) < 200} - {""}
-    if keys.isdisjoint(text_fields):
-        return None
-    return sum(key in COMMON_FIELDS or key in text_fields for key in keys), len(keys) > 1
+def likeliest_header(rows: Sequence[Row], text_fields: Collection[str]) -> tuple[Rank, Row] | None:
+    """Of the rows that name a text column, the first that names the most usual columns."""
+    filled = [[cell for cell in cells if cell.strip()] for _, cells in rows]
+    ranked = []
+    for at, (row, names) in enumerate(zip(rows, filled, strict=True)):
+        keys = {field_key(name) for name in names if len(name) < 200}
+        if keys.isdisjoint(text_fields):
+            continue
+        usual = sum(key in COMMON_FIELDS or key in text_fields for key in keys)
+        # The word may be a title above the table, such as "Claims", or a value, such as "Article".
+        is_title = names == row[1][:1] and any(len(below) > 1 for below in filled[at + 1 : at + 2])
+        follows_row = any(len(above) >= len(names) > 1 for above in filled[:at])
+        if not is_title and not (usual == 1 and follows_row and any(map(_VALUE.search, names))):
+            ranked.append(((usual, len(names) > 1), row))
+    return max(ranked, key=itemgetter(0), default=None)
 
 
 def find_header(lines: Sequence[str], text_fields: Collection[str]) -> tuple[str, Row] | None:
-    """The separator and the header: the likeliest among a file's first lines, and the earliest."""
+    """The separator and the header, among a file's first lines."""
     best, best_rank = None, (0, False)
     for separator in (ONE_COLUMN, *SEPARATORS):
-        for row in opening_rows(lines, separator, spaced=separator in ",;"):
-            if separator == ONE_COLUMN and any(mark in row[1][0] for mark in SEPARATORS):
-                continue
-            if (rank := header_rank(row[1], text_fields)) and rank > best_rank:
-                best, best_rank = (separator, row), rank
+        rows = opening_rows(lines, separator, spaced=separator in ",;")
+        if not (found := likeliest_header(rows, text_fields)) or found[0] <= best_rank:
+            continue
+        line, cells = found[1]
+        below = [text for text in lines[line:] if text.strip()]
+        if len(cells) > 1 or (is_prose(below[:1]) and not set(SEPARATORS) & set(cells[0])):
+            best, best_rank = (separator, found[1]), found[0]
     return best
 
 
@@ -186,7 +208,11 @@ class Delimited:
     def __init__(self, file: SourceFile, encoding: str | None) -> None:
         self._source = file.name
         self._rest = text_lines(file, encoding)
-        self.opening = list(islice(self._rest, OPENING_ROWS))
+        self.opening: list[str] = []
+        for line in islice(self._rest, OPENING_ROWS):
+            self.opening.append(line)
+            if len(line) > PIECE_BYTES:
+                break
 
     def under_header(self, text_fields: Collection[str]) -> Table | None:
         """The table, if one of the first rows names one of `text_fields`."""
@@ -194,6 +220,7 @@ class Delimited:
             return None
         separator, (line, cells) = found
         spaced = _is_spaced(self.opening[line - 1], separator)
+        note_header(self._source, line, any(map(str.strip, self.opening[: line - 1])))
         self.opening[:line] = [""] * line
         rows = split_rows(self.lines(), self._source, separator, width=len(cells), spaced=spaced)
         return table_of(self._source, cells, rows)
@@ -210,6 +237,11 @@ class Delimited:
         """The first of the widest rows, for a message."""
         rows = (cells for mark in SEPARATORS for _, cells in opening_rows(self.opening[:5], mark))
         return max(rows, key=len, default=[])
+
+
+def note_header(source: str, line: int, has_text_above: bool) -> None:
+    if has_text_above:
+        logger.info("%s: the header is on line %d, and what is above it is not read.", source, line)
 
 
 def table_of(source: str, header: Sequence[str], rows: Iterable[Row | Rejected]) -> Table:

@@ -5,6 +5,7 @@ No record sees the file's DTD, so no entity is ever expanded and nothing is fetc
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 from lxml import etree
 
@@ -77,9 +78,11 @@ def parse_records(
 ) -> Iterator[Record]:
     """Give `read` the bytes of each record, up to its end tag or else the next record."""
     data = piece.payload
-    starts = list(re.finditer(_start_tag(tags).encode(), data))
+    starts = re.finditer(_start_tag(tags).encode(), data)
     line, counted = piece.line, 0
-    for start, limit in zip(starts, [*(s.start() for s in starts[1:]), len(data)], strict=False):
+    for start, following in pairwise(chain(starts, [None])):
+        assert start is not None
+        limit = following.start() if following else len(data)
         end_tag = b"</%b>" % start[1]
         end = data.rfind(end_tag, start.start(), limit)
         try:

@@ -78,6 +78,20 @@ def test_a_debate_gives_each_checked_claim_once(claims):
     assert labels(claims("debate.txt", content, keep_disputed=True)) == [S, None]
 
 
+def test_a_debate_may_have_been_through_a_spreadsheet(claims):
+    content = "Debate;;;;;\n1;HOST;Hello.;N/A;-;-;\n2;LEE;It left.;1;The firm left.;FALSE;\n"
+    assert labels(claims("debate.csv", content)) == [R]
+
+
+def test_markdown_lists_and_tables(claims):
+    table = "| Claim | Label |\n|:--|--:|\n| It rains. | yes |\n| It snows. | no |\n"
+    for content in ("# To check\n\n- It rains.\n- It snows.\n", table):
+        assert [claim.text for claim in claims("a.md", content).claims] == [
+            "It rains.",
+            "It snows.",
+        ]
+
+
 def test_labels_in_common_spellings(claims):
     spellings = {"TRUE": S, " Supports. ": S, "1": S, "no": R, "0.0": R, "Pants on Fire!": R}
     spellings |= {"NEI": N, "not_enough_info": N, "": None, "n/a": None}

@@ -104,6 +104,23 @@ def test_a_missing_text_column_lists_the_others(records):
     assert records("a.csv", "nr;story\n1;Rain.\n", text_field="story")[0].meta == {"nr": "1"}
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "nr,type,story\n1,Article,Rain.\n2,Letter,Snow.",
+        "Text\nnr,story\n1,Rain.",
+        "Text,\nnr,story\n1,Rain.",
+    ],
+)
+def test_a_value_or_a_title_is_not_taken_for_the_header(records, content):
+    with pytest.raises(InputError, match="--text-field"):
+        records("a.csv", content)
+
+
+def test_a_row_of_countless_cells_is_rejected(records):
+    assert "20,000 cells" in records("a.csv", "id,text\n1,a" + "," * 50_000)[0].cause
+
+
 def test_ids_and_texts_need_no_header(records):
     assert records("a.tsv", "0\tRain.\n1\tSnow.\n")[1] == Document("1", "", "Snow.")
 

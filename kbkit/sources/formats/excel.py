@@ -14,7 +14,7 @@ from kbkit.sources.fields import TEXT_FIELDS, as_label, wanted_keys
 from kbkit.sources.files import SourceFile, blaming
 from kbkit.sources.formats.delimited import no_text_column, parse, table_pieces
 from kbkit.sources.pieces import Piece, ReadOptions
-from kbkit.sources.tables import OPENING_ROWS, Row, Table, header_rank, table_of
+from kbkit.sources.tables import OPENING_ROWS, Row, Table, likeliest_header, note_header, table_of
 
 __all__ = ["Sheet", "parse", "sheets", "split"]
 
@@ -33,10 +33,10 @@ class Sheet:
         self._rest = rows
 
     def under_header(self, text_fields: Collection[str]) -> Table | None:
-        ranks = [header_rank(cells, text_fields) for _, cells in self.opening]
-        if not any(ranks):
+        if not (found := likeliest_header(self.opening, text_fields)):
             return None
-        at = ranks.index(max(filter(None, ranks)))
+        at = self.opening.index(header := found[1])
+        note_header(self.source, header[0], at > 0)
         # No cell can slip into another's column here, so one past the header is just unnamed.
         width = max(len(cells) for _, cells in self.opening)
         rows = ((line, cells + [""] * (width - len(cells))) for line, cells in self.rows())

@@ -24,7 +24,7 @@ Located = tuple[int, Fields] | Rejected
 # Each name is a module here with `read(fields, options)`. A record has the layout if it has all
 # the fields of one of its signatures and, where that ends in a full stop, no others.
 SIGNATURES = {
-    "fever": ["id text lines."],
+    "fever": ["id text lines"],
     "cirrus": [
         "namespace title text sourcetext",
         "namespace title text openingtext",

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from kbkit.records import Document
-from kbkit.sources.fields import Fields, as_label
+from kbkit.sources.fields import Fields, as_label, simple_fields
+from kbkit.sources.layouts import plain
 from kbkit.sources.markup import squeezed
 from kbkit.sources.pieces import ReadOptions
 
@@ -16,16 +17,21 @@ _STRAY_LINK = re.compile(r"\n[^0-9\n]")
 
 
 def read(fields: Fields, options: ReadOptions) -> Document:
+    if "title" in fields or not _is_numbered(fields.get("lines")):  # Someone else's `lines`.
+        return plain(tuple(fields), options)(fields)
     id_ = unicodedata.normalize("NFC", as_label(fields["id"], "id"))
-    text, lines = fields["text"] or "", fields["lines"] or ""
-    if not isinstance(lines, str):  # Someone else's `lines`, such as a count.
-        return Document(id_, "", text, {"lines": lines})
+    text, lines = fields["text"] or "", fields["lines"]
     # `lines` has a sentence and its links on each line. Where a link holds a line break, the
     # rest of it has leaked into `text`.
     if not text.strip() or _STRAY_LINK.search(lines):
         text = " ".join(_SENTENCE.findall(lines)) or text
     text = _restored(text).replace("``", '"').replace("''", '"')
-    return Document(id_, _restored(id_.replace("_", " ")), squeezed(text))
+    meta = simple_fields(fields, "id", "text", "lines")
+    return Document(id_, _restored(id_.replace("_", " ")), squeezed(text), meta)
+
+
+def _is_numbered(lines: object) -> bool:
+    return isinstance(lines, str) and (not lines or bool(_SENTENCE.match(lines)))
 
 
 def _restored(text: str) -> str:

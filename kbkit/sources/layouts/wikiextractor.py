@@ -22,7 +22,7 @@ def read(fields: Fields, options: ReadOptions) -> Document:
         return plain(tuple(fields), options)(fields)
     title, text = unescaped(fields["title"]), unescaped(fields["text"])
     first, _, rest = text.lstrip().partition("\n")
-    text = (rest if first == title else text).strip()
+    text = (rest if first.strip() == title else text).strip()
     if options.intro:
         text = _HEADING.split(text, 1)[0]
     meta = known(simple_fields(fields, "id", "title", "text"))

@@ -1,0 +1,180 @@
+"""Throughput of each reader, and the XML readers against WikiExtractor and pubmed_parser.
+
+python -m benchmarks.readers DATA [formats|peers]
+
+DATA holds `formats/` and `corpora/`. Small samples are repeated, and everything is read unpacked.
+"""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import re
+import sys
+import tempfile
+from collections import deque
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.measure import best_of, run
+from kbkit.sources.reading import read
+
+MEGABYTE = 1_000_000
+
+
+def unpacked(path):
+    decompress = {".gz": gzip.decompress, ".bz2": bz2.decompress}.get(path.suffix, bytes)
+    return decompress(path.read_bytes())
+
+
+def repeated(content, megabytes):
+    return content * max(1, round(megabytes * MEGABYTE / len(content)))
+
+
+def lines_of(path, megabytes=10):
+    return repeated(unpacked(path).rstrip() + b"\n", megabytes)
+
+
+def elements_of(paths, tag):
+    pattern = re.compile(rb"^ *<%b>.*?</%b>\n?|<%b>.*?</%b>" % ((tag,) * 4), re.DOTALL | re.M)
+    return b"".join(found for path in paths for found in pattern.findall(unpacked(path)))
+
+
+def mediawiki(formats, megabytes):
+    (dump,) = formats.glob("mediawiki/*pages-articles*")
+    head = unpacked(dump).partition(b"  <page>")[0]
+    return head + repeated(elements_of([dump], b"page"), megabytes) + b"</mediawiki>\n"
+
+
+def pubmed(formats, megabytes):
+    articles = elements_of(sorted(formats.glob("pubmed/*")), b"PubmedArticle")
+    return b"<PubmedArticleSet>\n%b</PubmedArticleSet>\n" % repeated(articles, megabytes)
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def write_tables(folder, documents):
+    import openpyxl
+    import pyarrow
+    import pyarrow.parquet
+
+    rows = [["id", "title", "text"], *([d.id, d.title, d.text] for d in documents)]
+    for name, separator in (("CSV.csv", ","), ("DPR TSV.tsv", "\t")):
+        with (folder / name).open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    (folder / "JSON Lines.jsonl").write_bytes(json_lines(records))
+    (folder / "JSON array.json").write_text(json.dumps(records))
+    table = pyarrow.Table.from_pylist(records)
+    pyarrow.parquet.write_table(table, folder / "Parquet.parquet", compression="none")
+    workbook = openpyxl.Workbook()
+    for row in rows[:3000]:
+        workbook.active.append([cell.lstrip("=")[:30_000] for cell in row])
+    workbook.save(folder / "Excel.xlsx")
+
+
+def pdf_of(texts):
+    """A page for each text, in lines of 90 characters."""
+    from pypdf import PdfWriter
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+    def named(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    writer = PdfWriter()
+    font = named(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for text in texts:
+        lines = re.findall(".{1,90}", re.sub(r"[^\w ,.]", " ", text, flags=re.ASCII))
+        content = ContentStream(None, writer)
+        shown = " ".join(f"({line}) Tj T*" for line in lines)
+        content.set_data(f"BT /F 9 Tf 11 TL 50 750 Td {shown} ET".encode())
+        page = writer.add_blank_page(612, 792)
+        page[NameObject("/Resources")] = named(Font=named(F=font))
+        page.replace_contents(content)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def write_samples(data, folder):
+    formats = data / "formats"
+    documents = list(islice(read(data / "corpora/wikipedia"), 20_000))
+    write_tables(folder, documents)
+    papers = list(read(formats / "scifact"))
+    with (folder / "Scopus.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = ([paper.id, paper.title, paper.text, 2020] for paper in papers)
+        csv.writer(file).writerows([["EID", "Title", "Abstract", "Year"], *rows])
+    pages = [{"page_id": d.id, "namespace": 0, "title": d.title, "text": d.text} for d in documents]
+    feed = (formats / "rss/guardian.rss").read_bytes()
+    items = repeated(elements_of([formats / "rss/guardian.rss"], b"item"), 3)
+    warc = unpacked(formats / "warc/whirlwind.warc.gz")
+    prose = "\n\n".join(document.text for document in documents)
+    samples = {
+        "Text.txt": prose.encode(),
+        "Markdown.md": prose[:MEGABYTE].encode(),
+        "PDF.pdf": pdf_of(paper.text for paper in papers[:100]),
+        "FEVER pages": lines_of(formats / "fever-wiki-pages/segment1.jsonl", 5),
+        "Pyserini": lines_of(formats / "dpr/psgs_w100_pyserini_100.jsonl"),
+        "CirrusSearch": json_lines(line for page in pages for line in ({"index": {}}, page)),
+        "MediaWiki XML": mediawiki(formats, 6),
+        "WikiExtractor doc": lines_of(formats / "wikiextractor/doc/wiki_00", 5),
+        "WikiExtractor JSON": lines_of(formats / "wikiextractor/json/wiki_00"),
+        "PubMed XML": pubmed(formats, 20),
+        "arXiv": lines_of(formats / "arxiv/arxiv-metadata-oai-snapshot.json", 5),
+        "S2ORC": lines_of(formats / "s2orc/sample.jsonl"),
+        "Crossref": lines_of(formats / "crossref/crossref_response.json"),
+        "OpenAlex": lines_of(formats / "openalex/works.jsonl"),
+        "SciFact": lines_of(formats / "scifact/corpus.jsonl.gz"),
+        "NYT": lines_of(formats / "nyt/articlesearch-2016.json", 5),
+        "RSS": feed.partition(b"<item>")[0] + items + b"</channel></rss>",
+        "WARC": repeated(warc, 1),
+        "WET": repeated(unpacked(formats / "warc/whirlwind.warc.wet.gz"), 5),
+        "HTML": warc[warc.index(b"<!DOCTYPE") : warc.index(b"</html>")],
+    }
+    for name, content in samples.items():
+        (folder / name).write_bytes(content)
+
+
+def each_format(data, folder):
+    write_samples(data, folder)
+    print("| Reader | MB/s | Records/s |\n|---|---|---|")
+    for path in sorted(folder.iterdir(), key=lambda path: path.name.lower()):
+        records = sum(1 for _ in read(path))
+        seconds = best_of(2, lambda path=path: deque(read(path), 0))
+        rate = f"{float(f'{records / seconds:.2g}'):,.0f}" if records > 1 else ""
+        print(f"| {path.stem} | {path.stat().st_size / MEGABYTE / seconds:.1f} | {rate} |")
+
+
+def against_peers(data, folder):
+    import pubmed_parser
+
+    def report(job, ours, peer):
+        print(f"{job}: kbkit {ours:.2f} s, peer {peer:.2f} s, {peer / ours:.1f} times as fast")
+
+    wiki, abstracts = folder / "wiki.xml", folder / "pubmed.xml.gz"
+    wiki.write_bytes(mediawiki(data / "formats", 40))
+    extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
+    peer = run([*extractor, "--processes", 2, "--json", "-o", "-", wiki]).seconds
+    reader = "import sys, kbkit.sources.reading as r; sum(1 for _ in r.read(sys.argv[1]))"
+    ours = run([sys.executable, "-c", reader, wiki]).seconds
+    report(
+        f"MediaWiki, {wiki.stat().st_size // MEGABYTE} MB, our one process against two", ours, peer
+    )
+
+    abstracts.write_bytes(gzip.compress(pubmed(data / "formats", 40), 1))
+    counts = set()
+    ours = best_of(2, lambda: counts.add(sum(1 for _ in read(abstracts))))
+    peer = best_of(
+        2, lambda: counts.add(sum(1 for _ in pubmed_parser.parse_medline_xml(str(abstracts))))
+    )
+    (count,) = counts
+    report(f"PubMed, {count:,} articles, one process each", ours, peer)
+
+
+if __name__ == "__main__":
+    parts = {"formats": each_format, "peers": against_peers}
+    for part in sys.argv[2:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[part](Path(sys.argv[1]), Path(scratch))
