@@ -1,9 +1,9 @@
 """A checkpoint loaded on the best device, and token batches run through it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from kbkit.errors import ModelError, OptionError
 from kbkit.models import lean
 from kbkit.models.checkpoint import Checkpoint
 
+Result = TypeVar("Result")
 Outputs = tuple[NDArray[np.float32], NDArray[np.float32]]
 """Logits and first-token vectors, a row for each text."""
 
@@ -36,7 +37,7 @@ def choose_device(name: str | None) -> torch.device:
     return device
 
 
-def _has_native_bfloat16(device: torch.device) -> bool:
+def has_native_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -89,7 +90,7 @@ class Network:
     def __init__(self, checkpoint: Checkpoint, device: str | None, *, float32: bool) -> None:
         self._device = choose_device(device)
         self._pad_id: int = checkpoint.config.get("pad_token_id") or 0
-        halved = not float32 and _has_native_bfloat16(self._device)
+        halved = not float32 and has_native_bfloat16(self._device)
         self._model = self._load(checkpoint, torch.bfloat16 if halved else torch.float32)
 
     def _load(
@@ -103,9 +104,7 @@ class Network:
         return _AnyClassifier(checkpoint, self._device, dtype)
 
     def run(self, texts: Sequence[Encoding]) -> Iterator[tuple[list[int], Outputs]]:
-        """Batch the texts by length, and give each batch's places in `texts` with its outputs."""
-        on_cpu = self._device.type == "cpu"
-        batches = _batches(texts, _CPU_BATCH_TOKENS if on_cpu else _ACCELERATOR_BATCH_TOKENS)
+        """Each batch's places in `texts`, with its outputs."""
 
         def forward(batch: list[int]) -> tuple[list[int], Outputs]:
             inputs = pad([texts[place] for place in batch], self._pad_id)
@@ -113,18 +112,27 @@ class Network:
                 logits, vectors = self._model.classify(*(part.to(self._device) for part in inputs))
             return batch, (logits.cpu().numpy(), vectors.cpu().numpy())
 
-        cores = torch.get_num_threads()
-        if not on_cpu or cores == 1 or len(batches) == 1:
-            yield from map(forward, batches)
-            return
-        # A batch to each core beats all cores on one batch: none waits for another at every step.
-        workers = min(cores, len(batches))
-        pool = ThreadPoolExecutor(workers, "model", _use_threads, (cores // workers,))
-        try:
-            yield from pool.map(forward, batches)
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(cores)
+        return run_batches(forward, texts, self._device)
+
+
+def run_batches(
+    forward: Callable[[list[int]], Result], texts: Sequence[Encoding], device: torch.device
+) -> Iterator[Result]:
+    """Batch the texts by length, and call `forward` with each batch's places in `texts`."""
+    on_cpu = device.type == "cpu"
+    batches = _batches(texts, _CPU_BATCH_TOKENS if on_cpu else _ACCELERATOR_BATCH_TOKENS)
+    cores = torch.get_num_threads()
+    if not on_cpu or cores == 1 or len(batches) <= 1:
+        yield from map(forward, batches)
+        return
+    # A batch to each core beats all cores on one batch: none waits for another at every step.
+    workers = min(cores, len(batches))
+    pool = ThreadPoolExecutor(workers, "model", _use_threads, (cores // workers,))
+    try:
+        yield from pool.map(forward, batches)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
 
 
 @lru_cache(maxsize=3)

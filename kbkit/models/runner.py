@@ -84,7 +84,7 @@ class Runner:
 
     def _compute(self, pairs: list[Pair], advance: Advance) -> NDArray[np.void]:
         table = np.zeros(len(pairs), self._row)
-        with self._blaming_the_model():
+        with blaming(self.checkpoint):
             texts = self._tokenizer.encode_batch(pairs)
             for place, text in enumerate(texts):
                 if len(text) == self._limit:
@@ -112,12 +112,13 @@ class Runner:
 
         return load_network(self.checkpoint, self._options.device, float32=self._options.float32)
 
-    @contextmanager
-    def _blaming_the_model(self) -> Iterator[None]:
-        try:
-            yield
-        except KbkitError:
-            raise
-        except Exception as error:  # tokenizers and safetensors raise bare Exceptions.
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"the model {self.checkpoint.name} cannot be run: {cause}") from error
+
+@contextmanager
+def blaming(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except KbkitError:
+        raise
+    except Exception as error:  # tokenizers and safetensors raise bare Exceptions.
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(f"the model {checkpoint.name} cannot be run: {cause}") from error
