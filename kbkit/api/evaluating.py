@@ -47,7 +47,7 @@ def evaluate(
         if name in tasks:
             name = f"{base}~{len(tasks) + 1}"
         tasks[name] = queries(_gradable(name, claim_set.claims, options, sample), options)
-    bases, finder = open_all(kbs), EvidenceFinder(options)
+    bases, finder = open_all(kbs, options), EvidenceFinder(options)
     verifier = make_verifier(options, labels_only=True)
     surveys = (
         survey(asked, bases, finder, exhaustive=True, seed=options.seed) for asked in tasks.values()

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 Bases = Base | Iterable[Base]
 
 
-def open_all(kbs: Bases) -> list[KnowledgeBase]:
+def open_all(kbs: Bases, options: CheckOptions) -> list[KnowledgeBase]:
     given = [kbs] if isinstance(kbs, str | os.PathLike | KnowledgeBase) else kbs
     named: dict[str, KnowledgeBase] = {}
     for kb in map(open, given):
@@ -31,7 +31,7 @@ def open_all(kbs: Bases) -> list[KnowledgeBase]:
             )
     if not named:
         raise OptionError("name at least one knowledge base")
-    return list(named.values())
+    return [kb.using(options.retriever) for kb in named.values()]
 
 
 def report_path(report: StrPath | None, claim_sources: Sequence[object]) -> Path | None:
@@ -47,7 +47,11 @@ def report_path(report: StrPath | None, claim_sources: Sequence[object]) -> Path
 def provenance(
     kbs: Sequence[Retriever], options: CheckOptions, **models: Checkpoint
 ) -> dict[str, str]:
-    settings = [f"{options.pipeline} pipeline", f"seed {options.seed}"]
+    settings = [
+        f"{options.pipeline} pipeline",
+        f"{options.retriever} retrieval",
+        f"seed {options.seed}",
+    ]
     if "verifier" in models:
         settings += [f"select {options.select}", *(["binary"] if options.binary else [])]
     for field, values in (options.where or {}).items():

@@ -25,7 +25,7 @@ def profile(
     """
     options, path = options or CheckOptions(), report_path(report, [claims])
     asked = queries(read_claims(claims, reading or ClaimOptions()).claims, options)
-    bases, finder = open_all(kbs), EvidenceFinder(options)
+    bases, finder = open_all(kbs, options), EvidenceFinder(options)
     scored = survey(asked, bases, finder, exhaustive=exhaustive or bool(path), seed=options.seed)
     result = summarise(scored)
     if path:

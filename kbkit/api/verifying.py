@@ -44,7 +44,11 @@ def iter_verdicts(
     """As `verify`, giving verdicts as they are reached. The report is written after the last."""
     options, path = options or CheckOptions(), report_path(report, [claims])
     claim_set = read_claims(claims, reading or ClaimOptions())
-    bases, finder, verifier = open_all(kbs), EvidenceFinder(options), make_verifier(options)
+    bases, finder, verifier = (
+        open_all(kbs, options),
+        EvidenceFinder(options),
+        make_verifier(options),
+    )
     verdicts = []
     for verdict in check_claims(claim_set.claims, bases, finder, verifier, options):
         if path:

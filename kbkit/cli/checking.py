@@ -38,12 +38,6 @@ report_option = click.option(
 _EVIDENCE = (
     _setting("--pipeline", "kbkit's own steps, or those of Stammbach et al.", Pipeline),
     _setting("--scorer", "The evidence scorer: a hub name or a folder.", metavar="MODEL"),
-    click.option(
-        "--retriever",
-        type=click.Choice(["bm25"]),
-        expose_value=False,
-        help="How to find documents.",
-    ),
     filter_options,
     _setting("--seed", "For sampling and resampling.", type=click.IntRange(0)),
     _setting("--device", "Such as cpu, cuda:1 or mps. Default: the best there is.", metavar="NAME"),

@@ -71,7 +71,7 @@ def _recommendation(profile: Profile) -> str:
 
 
 def _summary(profile: Profile) -> str:
-    scope = f"Scored {counted(profile.claims, 'claim')}."
+    scope = f"Based on {counted(profile.claims, 'claim')}."
     if profile.claims < profile.claims_total:
         scope = (
             f"The ranking was settled by a random {profile.claims:,} of the "

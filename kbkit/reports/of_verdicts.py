@@ -24,8 +24,8 @@ def verdict_report(
     counts = [
         [
             Value(LABEL_NAMES[label]),
-            Value(f"{len(group):,}", shade=len(group) / len(verdicts)),
-            Value(f"{len(group) / len(verdicts):.0%}"),
+            Value(f"{(share := len(group) / len(verdicts)):.0%}", interval=(0, share, share)),
+            Value(f"{len(group):,}"),
             Value(f"{sum(verdict.review for verdict in group):,}"),
         ]
         for label, group in groups.items()
@@ -37,7 +37,7 @@ def verdict_report(
         summary=f"Marked for review: {flagged:,}. A verdict is a model's reading of the quoted "
         "sentences, and is no better than their source. Read them before you publish.",
         sections=[
-            Section("Verdicts", tables=[Table(["Verdict", "Claims", "Share", "To review"], counts)])
+            Section("Verdicts", tables=[Table(["Verdict", "Share", "Claims", "To review"], counts)])
         ],
         entries=[verdict_entry(verdict) for verdict in verdicts],
         provenance=provenance,

@@ -76,19 +76,20 @@ _TITLES = re.compile(r"(?:Mr|Mrs|Ms|Dr|Sen|Rep|Gov|Senator|President|Mayor|Claim
 
 
 def only_reports(claim: str, document: str, start: int, end: int) -> bool:
-    """Whether `document[start:end]` has most of its words of the claim in somebody else's voice.
-
-    A claim that is itself about what somebody said is rightly borne out by a report of it.
-    """
-    if _cues(claim):
-        return False
+    """Whether some of what `document[start:end]` says of the claim is in another voice alone."""
     sentence = document[start:end]
-    shared = term_set(claim) & term_set(sentence)
+    if claim_cues := _cues(claim):
+        # A report bears out a claim about what somebody said, unless it has that at second hand.
+        speaker, cues = term_set(claim[: claim_cues[0].start()]), _cues(sentence)
+        return len(cues) > 1 and not speaker & term_set(sentence[: cues[0].start()])
+    spans = _reported_spans(document, start, end)
     own = list(sentence)
-    for first, last in _reported_spans(document, start, end):
+    for first, last in spans:
         own[first:last] = " " * len(own[first:last])
-    in_own_voice = shared & term_set("".join(own))
-    return "".join(own) != sentence and len(in_own_voice) <= 0.67 * len(shared)
+    wanted = term_set(claim)
+    asserted = wanted & term_set("".join(own))
+    reported = wanted & term_set(" ".join(sentence[first:last] for first, last in spans))
+    return bool(spans) and not reported < asserted
 
 
 def is_hearsay_title(title: str) -> bool:

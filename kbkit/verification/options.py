@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from kbkit.errors import OptionError
-from kbkit.retrieval.protocol import Where
+from kbkit.retrieval.protocol import Method, Where
 
 DEFAULT_SCORER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -20,6 +20,7 @@ class CheckOptions:
 
     pipeline: Pipeline = "default"
     scorer: str = DEFAULT_SCORER
+    retriever: Method = "bm25"
     where: Where | None = None
     before: str | None = None
     """A date, or the name of a date column of the claims."""

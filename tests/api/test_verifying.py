@@ -67,7 +67,10 @@ def test_irrelevant_sentences_never_reach_the_verifier(kbs, monkeypatch):
 
 @pytest.mark.parametrize("binary", [False, True])
 def test_a_quotation_of_the_claim_is_marked_and_is_no_support(tmp_path, binary):
-    article = {"title": "Mayor: the Alder Bridge opened in 1932", "text": f"“{BRIDGE}” Lee said."}
+    article = {
+        "title": "Mayor: the Alder Bridge opened in 1932",
+        "text": f"“{BRIDGE[:-1]},” Lee said.",
+    }
     verdict = verify(BRIDGE, kb_of(tmp_path / "kb", article), binary=binary)
     assert verdict.evidence[0].stance is Stance.QUOTES
     assert verdict.reason is Reason.UNDECIDED

@@ -40,6 +40,7 @@ def reports(marked, claim=CLAIM):
         "LEE: Look around. |Crime in Dover doubled last year.|",
         "LEE: Hello.\n\nHOST: Go on.\n\nLEE: Look.\n\n|Crime in Dover doubled last year.|",
         "Mayor Lee: Crime in Dover doubled last year.",
+        "The Dover Crime Forum says crime in Dover doubled.",
         "Claim: Crime in Dover doubled last year.",
     ],
 )
@@ -72,6 +73,7 @@ def test_the_documents_own_voice_is_not(text):
 
 def test_a_report_bears_out_a_claim_about_what_was_said():
     assert not reports("Lee said that crime doubled.", "Lee claimed that crime doubled.")
+    assert reports("Kim alleged that Lee said crime doubled.", "Lee claimed that crime doubled.")
 
 
 def test_a_title_in_quotation_marks_is_not_speech():

@@ -1,0 +1,1 @@
+"""The feed to the Decker model, its training, and its verdicts."""
