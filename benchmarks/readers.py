@@ -2,7 +2,7 @@
 
 python -m benchmarks.readers DATA [formats|peers]
 
-DATA holds `formats/` and `corpora/`. Small samples are repeated, and everything is read unpacked.
+DATA holds `formats/`, `corpora/` and `conceptnet/`. Samples are unpacked, and small ones repeated.
 """
 
 import bz2
@@ -18,6 +18,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.measure import best_of, run
+from kbkit.sources.pieces import Passed
 from kbkit.sources.reading import read
 
 MEGABYTE = 1_000_000
@@ -116,6 +117,7 @@ def write_samples(data, folder):
         "Markdown.md": prose[:MEGABYTE].encode(),
         "PDF.pdf": pdf_of(paper.text for paper in papers[:100]),
         "FEVER pages": lines_of(formats / "fever-wiki-pages/segment1.jsonl", 5),
+        "ConceptNet": lines_of(data / "conceptnet/native-sample.csv", 40),
         "Pyserini": lines_of(formats / "dpr/psgs_w100_pyserini_100.jsonl"),
         "CirrusSearch": json_lines(line for page in pages for line in ({"index": {}}, page)),
         "MediaWiki XML": mediawiki(formats, 6),
@@ -141,7 +143,9 @@ def each_format(data, folder):
     write_samples(data, folder)
     print("| Reader | MB/s | Records/s |\n|---|---|---|")
     for path in sorted(folder.iterdir(), key=lambda path: path.name.lower()):
-        records = sum(1 for _ in read(path))
+        records = sum(
+            sum(one.counts.values()) if isinstance(one, Passed) else 1 for one in read(path)
+        )
         seconds = best_of(2, lambda path=path: deque(read(path), 0))
         rate = f"{float(f'{records / seconds:.2g}'):,.0f}" if records > 1 else ""
         print(f"| {path.stem} | {path.stat().st_size / MEGABYTE / seconds:.1f} | {rate} |")

@@ -38,6 +38,9 @@ _READING = {
     "include": _value("--include", "PATTERN", "In folders and archives, read only these files."),
     "intro": _switch("--intro", "Keep only the introductions of Wikipedia articles."),
     "keep_retracted": _switch("--keep-retracted", "Keep papers that are marked as retracted."),
+    "language": _value(
+        "--language", "CODE", "Which of ConceptNet's languages to keep. Default: en."
+    ),
 }
 _CLAIM_READING = {
     "format": _value(

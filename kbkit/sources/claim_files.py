@@ -8,7 +8,7 @@ from kbkit.errors import InputError
 from kbkit.sources import formats
 from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, debate_separator, with_labels
 from kbkit.sources.cutting import SETTLED, settled_record
-from kbkit.sources.decoding import SURROGATE
+from kbkit.sources.decoding import is_encodable
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
 from kbkit.sources.files import SourceFile
 from kbkit.sources.formats import json_arrays, json_lines
@@ -125,7 +125,7 @@ def _table_rows(table: Table) -> Iterator[ClaimRow]:
 def _line_rows(source: str, lines: Iterable[str], *, markdown: bool) -> Iterator[ClaimRow]:
     first = True
     for number, line in enumerate(lines, 1):
-        if SURROGATE.search(line):
+        if not is_encodable(line):
             raise InputError(str(Rejected(source, number, NOT_UTF8)))
         if _RULE.fullmatch(line) or (markdown and _MARKDOWN_HEADING.match(line)):
             continue

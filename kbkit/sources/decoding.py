@@ -104,5 +104,12 @@ def page_text(body: bytes, charset: str) -> str:
         return body.decode(errors="replace")
 
 
+def is_encodable(text: str) -> bool:
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
+
+
 def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -22,10 +22,12 @@ TEXT_FIELDS += ["articletext", "articlebody", "documenttext", "doctext", "passag
 TEXT_FIELDS += ["abstract", "article", "document", "paragraph", "description", "summary"]
 CLAIM_FIELDS = ["claim", "claimtext", "claims", "statement", "statements", "assertion", "sentence"]
 CLAIM_FIELDS += ["hypothesis", "query", "question", "text"]
+RELATION_FIELDS = ["relation", "predicate"]
 _DATE_FIELDS = ["published", "publishedat", "publisheddate", "publishdate", "publicationdate"]
 _DATE_FIELDS += ["pubdate", "datepublished", "datepublish"]
 _STANDARD_META = ("date", "source", "url", "year", "doi")
 COMMON_FIELDS = frozenset((*ID_FIELDS, *TITLE_FIELDS, *_STANDARD_META, "label", "verdict"))
+COMMON_FIELDS |= {"head", "tail", "subject", "object"}
 
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
@@ -37,6 +39,13 @@ def field_key(name: str) -> str:
 
 def wanted_keys(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
     return [field_key(chosen)] if chosen else usual
+
+
+def header_keys(options: ReadOptions) -> Sequence[str]:
+    """A source's header names one of these."""
+    if options.format == "triples":
+        return RELATION_FIELDS
+    return wanted_keys(options.text_field, TEXT_FIELDS + RELATION_FIELDS)
 
 
 def find_field(names: Sequence[str], chosen: str | None, usual: Sequence[str]) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from kbkit.records import Document
+from kbkit.records import Document, Edge
 
 PIECE_BYTES = 1 << 20
 RECORD_BYTES = 64 << 20
@@ -29,6 +29,8 @@ class ReadOptions:
     intro: bool = False
     """Keep only what comes before the first heading of a Wikipedia article."""
     keep_retracted: bool = False
+    language: str | None = None
+    """Which of ConceptNet's languages to keep, if not `en`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,5 +106,5 @@ class MalformedError(ValueError):
     """What is wrong with a record, raised by code that does not know where the record is."""
 
 
-Record = Document | Replacement | Deletion | Filtered | Rejected
+Record = Document | Edge | Replacement | Deletion | Filtered | Passed | Rejected
 """What parsing gives for each record. A document may have a blank id or text."""

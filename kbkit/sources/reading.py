@@ -15,7 +15,7 @@ from kbkit.records import Document
 from kbkit.sources import formats
 from kbkit.sources.cutting import SETTLED, settled, settled_record
 from kbkit.sources.decoding import check_encoding, is_blank
-from kbkit.sources.fields import TEXT_FIELDS, missing_field, wanted_keys
+from kbkit.sources.fields import header_keys, missing_field
 from kbkit.sources.files import PathName, SourceFile, open_files
 from kbkit.sources.formats.json_lines import object_pieces
 from kbkit.sources.pieces import Filtered, MalformedError, Piece, ReadOptions, Record, Rejected
@@ -127,7 +127,8 @@ def _format_of(file: SourceFile, options: ReadOptions) -> str:
     for name, plugin in formats.plugins().items():
         if not options.format and hasattr(plugin, "recognises") and plugin.recognises(file):
             return name
-    return recognise(file, options.encoding, wanted_keys(options.text_field, TEXT_FIELDS))
+    format = recognise(file, options.encoding, header_keys(options))
+    return "tsv" if (format, options.format) == ("text", "triples") else format
 
 
 def _with_titles(pieces: Iterator[Piece], options: ReadOptions) -> Iterator[Piece]:

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -55,7 +55,6 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     description: str = ""
     size: str = ""
     licence: str = ""
-    kind: Literal["documents"] = "documents"
     template: bool = False
     """It is there to be copied and filled in."""
     chunk: Annotated[int, Meta(gt=0)] | None = None
@@ -70,7 +69,6 @@ class Prepared:
     """Downloaded and verified when first asked for, so a build that is refused fetches nothing."""
     reading: ReadOptions
     chunk: int | None
-    kind: str
 
 
 def bundled_recipes() -> dict[str, Path]:
@@ -111,9 +109,7 @@ def prepare(recipe: PathName, reading: ReadOptions = ReadOptions()) -> Prepared:
         )
     chosen = {name: value for name, value in dataclasses.asdict(reading).items() if value}
     sources = (found for source in loaded.sources for found in _on_disk(source, path.parent))
-    return Prepared(
-        sources, dataclasses.replace(loaded.options, **chosen), loaded.chunk, loaded.kind
-    )
+    return Prepared(sources, dataclasses.replace(loaded.options, **chosen), loaded.chunk)
 
 
 def _on_disk(source: RecipeSource, folder: Path) -> list[str]:

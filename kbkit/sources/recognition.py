@@ -63,6 +63,8 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
         if file.suffix in (*_BINARY_SUFFIXES, *_BY_SUFFIX):
             raise InputError(f"{file.name} is damaged: its content is not {file.suffix[1:]}")
         raise UnknownFormatError(f"{file.name} is not text, nor any other format that kbkit reads")
+    if re.match(r"\s*/a/\[/r/[^\t\n]*\t/r/", opening):
+        return "conceptnet"
     if _JSON.match(opening) or (file.suffix == ".json" and opening.lstrip().startswith("[")):
         return "jsonl" if is_json_lines(opening) else "json"
     if file.suffix in _BINARY_SUFFIXES:  # Often the error page of a failed download.

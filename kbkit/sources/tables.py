@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from kbkit.errors import InputError
 from kbkit.sources.cutting import cut
-from kbkit.sources.decoding import SURROGATE, unix_newlines
+from kbkit.sources.decoding import is_encodable, unix_newlines
 from kbkit.sources.fields import COMMON_FIELDS, field_key
 from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import NOT_UTF8, PIECE_BYTES, RECORD_BYTES, TOO_LARGE, Rejected
@@ -86,8 +86,10 @@ def split_rows(
 
     while current := returned.popleft() if returned else next(numbered, None):
         number, line = current
-        cells = line.split(separator, _COLUMNS)
-        if spaced or ('"' in line and not _unquote(cells)):
+        # A quoted cell seldom holds a tab, but it was usually quoted because it holds a comma.
+        for_csv = spaced or (not lenient and '"' in line)
+        cells = [] if for_csv else line.split(separator, _COLUMNS)
+        if for_csv or ('"' in line and not _unquote(cells)):
             taken.clear()
             try:
                 reader = csv.reader(
@@ -106,7 +108,7 @@ def split_rows(
                     cells[at] = alone[0] if _unquote(alone := [cell]) else cell
         if len(cells) > _COLUMNS:
             yield Rejected(source, number, f"the row has more than {_COLUMNS:,} cells")
-        elif not line.isascii() and SURROGATE.search(line):
+        elif not is_encodable(line):
             yield Rejected(source, number, NOT_UTF8)
         else:
             yield number, cells
@@ -122,9 +124,13 @@ def _unquote(cells: list[str]) -> bool:
     for at, cell in enumerate(cells):
         if cell.startswith('"'):
             inner = cell[1:-1]
-            if len(cell) < 2 or cell[-1] != '"' or '"' in inner.replace('""', ""):
+            if len(cell) < 2 or cell[-1] != '"':
                 return False
-            cells[at] = inner.replace('""', '"')
+            if '"' in inner:
+                if '"' in inner.replace('""', ""):
+                    return False
+                inner = inner.replace('""', '"')
+            cells[at] = inner
     return True
 
 

@@ -56,7 +56,7 @@ def plain_tex(text: str) -> str:
     )
     text = _MARKED.sub(lambda m: (m[2] or m[3]) + _MARKS[m[1]], _ENVIRONMENT.sub("", text))
     text = _STYLED.sub(lambda match: "" if match[1] is None else f"{{{match[1]}}}", text)
-    for _ in range(3):  # Groups within groups.
+    for _ in range(3 if "{" in text else 0):  # Groups within groups.
         text = _FRACTION.sub(lambda m: f" {_bracketed(m[1])}/{_bracketed(m[2])}", text)
         text = _GROUP.sub(_ungrouped, text)
     text = _FORMULA.sub(lambda match: match[2], _TIE.sub(" ", text))

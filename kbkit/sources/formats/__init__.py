@@ -31,6 +31,7 @@ _MODULES = {
     "mediawiki": "mediawiki",
     "wikiextractor-doc": "wikiextractor",
     "pubmed": "pubmed",
+    "conceptnet": "conceptnet",
 }
 LAYOUTS = (*SIGNATURES, "plain", "beir", "dpr", "scifact")
 """Names that say what a record's fields mean, and leave the kind of file to be recognised."""

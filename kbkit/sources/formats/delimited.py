@@ -6,21 +6,44 @@ import msgspec
 
 from kbkit.errors import InputError
 from kbkit.sources.cutting import packed_pieces
-from kbkit.sources.fields import TEXT_FIELDS, missing_field, wanted_keys
+from kbkit.sources.fields import RELATION_FIELDS, header_keys, missing_field
 from kbkit.sources.files import SourceFile
-from kbkit.sources.layouts import documents
+from kbkit.sources.layouts import documents, layout_of
 from kbkit.sources.pieces import Piece, ReadOptions, Record, Rejected
-from kbkit.sources.tables import Delimited, Table, is_id_and_text, named_cells
+from kbkit.sources.tables import (
+    SEPARATORS,
+    Delimited,
+    Table,
+    find_header,
+    is_id_and_text,
+    named_cells,
+    opening_rows,
+)
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
     text = Delimited(file, options.encoding)
-    table = text.under_header(wanted_keys(options.text_field, TEXT_FIELDS))
+    if options.format == "triples":
+        return table_pieces(_edge_table(file, text))
+    table = text.under_header(header_keys(options))
     if table is None and not options.text_field and is_id_and_text(text.opening):
         table = text.with_columns(["id", "text"], "\t")
     if table is None:
         raise no_text_column(file, options, text.likely_header())
     return table_pieces(table)
+
+
+def _edge_table(file: SourceFile, text: Delimited) -> Table:
+    # A concept may well be called "relation", so only a whole header counts as one.
+    found = find_header(text.opening, RELATION_FIELDS)
+    has_header = found and layout_of(tuple(found[1][1]), ReadOptions()) == "triples"
+    if has_header and (table := text.under_header(RELATION_FIELDS)):
+        return table
+    for separator in SEPARATORS:
+        widths = [len(cells) for _, cells in opening_rows(text.opening, separator)]
+        if 2 * (widths.count(3) + widths.count(4)) > len(widths):
+            return text.with_columns(["head", "relation", "tail", "weight"], separator)
+    raise InputError(f"{file.name}: edges need the columns head, relation, tail and perhaps weight")
 
 
 def no_text_column(file: SourceFile, options: ReadOptions, header: Sequence[str]) -> InputError:

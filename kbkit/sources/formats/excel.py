@@ -10,7 +10,7 @@ from itertools import chain, islice
 import openpyxl
 
 from kbkit.errors import InputError
-from kbkit.sources.fields import TEXT_FIELDS, as_label, wanted_keys
+from kbkit.sources.fields import as_label, header_keys
 from kbkit.sources.files import SourceFile, blaming
 from kbkit.sources.formats.delimited import no_text_column, parse, table_pieces
 from kbkit.sources.pieces import Piece, ReadOptions
@@ -52,7 +52,7 @@ class Sheet:
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
     passed_over, found = [], False
     for sheet in sheets(file):
-        if table := sheet.under_header(wanted_keys(options.text_field, TEXT_FIELDS)):
+        if table := sheet.under_header(header_keys(options)):
             found = True
             yield from table_pieces(table)
         else:

@@ -12,6 +12,7 @@ from kbkit.sources.decoding import SURROGATE
 from kbkit.sources.fields import Fields
 from kbkit.sources.files import SourceFile
 from kbkit.sources.layouts import Located, check_nesting, documents
+from kbkit.sources.layouts.triples import is_edge
 from kbkit.sources.pieces import (
     RECORD_BYTES,
     TOO_DEEP,
@@ -45,10 +46,11 @@ def parse(piece: Piece, options: ReadOptions) -> Iterable[Record]:
     if not renamed and options.format in (None, "jsonl", "plain"):
         try:
             usual = _decode_usual(piece.payload)
-            for record in usual:
-                if record.meta:
-                    check_nesting(record.meta)
-            return [Document(one.id, one.title, one.text, one.meta or {}) for one in usual]
+            metas = [one.meta for one in usual if one.meta]
+            for meta in metas:
+                check_nesting(meta)
+            if not any(map(is_edge, metas)):
+                return [Document(one.id, one.title, one.text, one.meta or {}) for one in usual]
         except (ValueError, RecursionError):
             pass  # Line by line, each record gets its own layout or its own complaint.
     return documents(rows(piece), piece.source, options)

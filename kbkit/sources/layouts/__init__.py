@@ -9,6 +9,7 @@ from importlib import import_module
 
 from kbkit.records import Document, Meta
 from kbkit.sources.fields import Fields, field_key, plain_reader
+from kbkit.sources.layouts.triples import exported_edge, is_edge
 from kbkit.sources.pieces import (
     NESTING_LEVELS,
     TOO_DEEP,
@@ -47,6 +48,12 @@ SIGNATURES = {
     "scopus": ["eid title abstract", "title abstract sourcetitle documenttype"],
     "nyt": ["weburl headline pubdate"],
     "pyserini": ["id contents"],
+    "triples": [
+        "head relation tail",
+        "subject predicate object",
+        "subject relation object",
+        "source relation target",
+    ],
 }
 
 
@@ -63,6 +70,8 @@ def documents(rows: Iterable[Located], source: str, options: ReadOptions) -> Ite
             record = read(fields)
             if type(record) is Document and record.meta:
                 check_nesting(record.meta)
+                if "meta" in fields and is_edge(record.meta):
+                    record = exported_edge(record.meta)
         except MalformedError as error:
             record = Rejected(source, line, str(error))
         except RecursionError:
@@ -93,13 +102,15 @@ def plain(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], Do
 
 @lru_cache(maxsize=1024)
 def _reader(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], Record | None]:
-    layout = options.format if options.format in SIGNATURES else _recognise(names, options)
+    layout = options.format if options.format in SIGNATURES else layout_of(names, options)
+    if layout == "triples" and "meta" in names and "text" in names:  # A graph's export.
+        layout = None
     if layout is None:
         return plain(names, options)
     return partial(_read_as, layout, import_module(f"{__name__}.{layout}").read, options)
 
 
-def _recognise(names: tuple[str, ...], options: ReadOptions) -> str | None:
+def layout_of(names: tuple[str, ...], options: ReadOptions) -> str | None:
     if options.id_field or options.title_field or options.text_field or options.format == "plain":
         return None
     keys = set(map(field_key, names))

@@ -18,4 +18,6 @@ def read(fields: Fields, options: ReadOptions) -> Record:
     abstract = plain_text(meta.pop("abstract") or "").removeprefix("[No abstract available]")
     id_, title = meta.pop("eid", "") or meta.get("doi") or "", plain_text(meta.pop("title") or "")
     retracted = str(meta.get("type")).strip().lower() == "retracted"
-    return paper(id_, title, _COPYRIGHT.sub("", abstract), meta, options, retracted=retracted)
+    if notice := _COPYRIGHT.search(abstract, max(0, len(abstract) - 200)):
+        abstract = abstract[: notice.start()]
+    return paper(id_, title, abstract, meta, options, retracted=retracted)
