@@ -119,6 +119,19 @@ class Flag(StrEnum):
     CLAIM_CUT = "claim too long for the model"
 
 
+class Explanation(Struct, frozen=True):
+    """Decker's graph for a claim. The attention over its facts and concepts sums to 1."""
+
+    facts: list[float]
+    """The attention on each fact. The facts are the first sentences of the verdict's evidence."""
+    concepts: dict[str, float]
+    linked: list[str]
+    """The concepts that the claim names. The others are bridges between them."""
+    edges: list[tuple[str, str, str]]
+    mentions: list[tuple[str, int]]
+    """Pairs of a concept and the place of a fact that names it."""
+
+
 class Verdict(Struct, frozen=True):
     """The answer for one claim. `review` is set whenever there are `flags`."""
 
@@ -130,6 +143,7 @@ class Verdict(Struct, frozen=True):
     review: bool
     evidence: list[Evidence]
     flags: list[Flag] = []
+    explanation: Explanation | None = None
 
 
 class Edge(Struct, frozen=True):

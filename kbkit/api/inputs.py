@@ -54,6 +54,9 @@ def provenance(
     ]
     if "verifier" in models:
         settings += [f"select {options.select}", *(["binary"] if options.binary else [])]
+        if options.verifier == "decker":
+            settings.append(f"Decker with the weights {options.decker_model or 'that are bundled'}")
+            kbs = [*kbs, *([open(options.graph)] if options.graph else [])]
     for field, values in (options.where or {}).items():
         settings.append(f"where {field}={values if isinstance(values, str) else '|'.join(values)}")
     if options.before:

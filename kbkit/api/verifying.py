@@ -1,9 +1,10 @@
 """`verify`: what does the evidence say of each claim?"""
 
+import logging
 from collections.abc import Iterator
 
 from kbkit.api.inputs import Bases, open_all, provenance, report_path
-from kbkit.api.opening import StrPath
+from kbkit.api.opening import StrPath, open
 from kbkit.records import Verdict
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_report
@@ -14,8 +15,16 @@ from kbkit.verification.nli import NliVerifier, PaperVerifier
 from kbkit.verification.options import CheckOptions
 from kbkit.verification.verifier import Verifier
 
+log = logging.getLogger(__name__)
+
 
 def make_verifier(options: CheckOptions, *, labels_only: bool = False) -> Verifier:
+    if options.verifier == "decker":
+        from kbkit.verification.decker.verifier import DeckerVerifier
+
+        return DeckerVerifier(open(options.graph).graph if options.graph else None, options)
+    if options.graph or options.decker_model:
+        log.warning("--graph and --decker-model are used only with --verifier decker.")
     if options.pipeline == "paper":
         return PaperVerifier(options, stances=not labels_only)
     return NliVerifier(options)

@@ -47,6 +47,8 @@ _VERDICTS = (
     _setting("--binary", "Force true or false, for claim sets with two classes.", is_flag=True),
     _setting("--select", "With several knowledge bases, which to use.", Select),
     _setting("--verifier", "What turns evidence into verdicts.", VerifierName),
+    _setting("--graph", "The graph that Decker reads, such as ConceptNet.", metavar="KB"),
+    _setting("--decker-model", "From `train decker`. Default: the bundled one.", metavar="FOLDER"),
     _setting("--nli-model", "The NLI model: a hub name or a folder.", metavar="MODEL"),
     _setting(
         "--nli-labels",

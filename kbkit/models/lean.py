@@ -5,7 +5,8 @@ first token of the last layer, and DeBERTa's position terms need projecting once
 """
 
 import math
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
@@ -38,6 +39,12 @@ class _Encoder:
 
     def states(self, ids: Tensor, types: Tensor, mask: Tensor, *, first_only: bool) -> Tensor:
         """The last layer's vectors: of every token, or of each text's first."""
+        return deque(self.layer_states(ids, types, mask, first_only=first_only), maxlen=1)[0]
+
+    def layer_states(
+        self, ids: Tensor, types: Tensor, mask: Tensor, *, first_only: bool = False
+    ) -> Iterator[Tensor]:
+        """As `states`, for each layer in turn."""
         states = self._norm(self._embed(ids, types), "embeddings").to(self.dtype)
         padding = torch.where(mask, 0.0, -math.inf)[:, None, None, :]
         for layer in self.layers:
@@ -51,14 +58,15 @@ class _Encoder:
             states = self._add_and_norm(mixed, wanted, f"{layer}.attention.output")
             inner = functional.gelu(self._linear(states, f"{layer}.intermediate.dense"))
             states = self._add_and_norm(inner, states, f"{layer}.output")
-        return states
+            yield states
 
     def classify(self, ids: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the first-token vectors that they come from."""
         first = self.states(ids, types, mask, first_only=True)[:, 0].float()
-        return self._linear(
-            self._activate(self._linear(first, "pooler.dense")), "classifier"
-        ), first
+        return self.logits(first), first
+
+    def logits(self, first: Tensor) -> Tensor:
+        return self._linear(self._activate(self._linear(first, "pooler.dense")), "classifier")
 
     def _embed(self, ids: Tensor, types: Tensor) -> Tensor:
         return self.weights["embeddings.word_embeddings.weight"][ids].float()

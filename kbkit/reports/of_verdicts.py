@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kbkit.records import Label, Stance, Verdict
+from kbkit.reports.attention import attention_notes
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
 
 LABEL_NAMES = {
@@ -52,6 +53,8 @@ def verdict_entry(verdict: Verdict) -> Entry:
         notes.append(f"{verdict.reason.capitalize()}.")
     if verdict.flags:
         notes.append(f"Review: {'; '.join(verdict.flags)}.")
+    if verdict.explanation:
+        notes += attention_notes(verdict.explanation)
     return Entry(
         id=verdict.id,
         claim=verdict.claim,
@@ -60,6 +63,7 @@ def verdict_entry(verdict: Verdict) -> Entry:
         tags=["Review"] if verdict.review else [],
         note=" ".join(notes),
         quotes=[quote(found, _stance_name(found.stance)) for found in verdict.evidence],
+        graph=verdict.explanation,
     )
 
 

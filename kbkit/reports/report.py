@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from kbkit.records import Evidence, Meta
+from kbkit.records import Evidence, Explanation, Meta
 
 _DATE_FIELDS = ("date", "published", "pub_date", "publication_date", "year")
 _SOURCE_FIELDS = ("source", "outlet", "publisher", "journal", "venue")
@@ -86,6 +86,7 @@ class Entry(Struct, frozen=True):
     tags: list[str]
     note: str
     quotes: list[Quote]
+    graph: Explanation | None = None
 
 
 @dataclass(frozen=True, slots=True)

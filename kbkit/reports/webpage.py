@@ -13,10 +13,12 @@ from kbkit.reports.report import Report
 def render(report: Report) -> str:
     from jinja2 import Environment, StrictUndefined
 
-    page, style, script = (
+    page, style, script, graph_style, graph_script = (
         (files("kbkit.reports") / "page" / name).read_text("utf-8")
-        for name in ("page.html", "page.css", "page.js")
+        for name in ("page.html", "page.css", "page.js", "graph.css", "graph.js")
     )
+    if any(entry.graph for entry in report.entries):
+        style, script = style + graph_style, script + graph_script
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,

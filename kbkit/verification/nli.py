@@ -14,7 +14,7 @@ from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel
 from kbkit.verification.verifier import Case
 
-SURE = 0.7
+SURE = 0.72
 """The confidence below which a verdict is marked for review."""
 
 _RIVAL_SENTENCES = 2
@@ -31,19 +31,15 @@ class NliVerifier:
         self.model = NliModel(options)
         self.checkpoint = self.model.checkpoint
         self._binary = options.binary
-        self._weigh = weigher(self.checkpoint, binary=options.binary)
+        self._weigh = weigher(self.model, binary=options.binary)
 
     def judge(self, cases: Sequence[Case]) -> list[Verdict]:
         claims = [case.claim.text for case in cases]
         evidence = [case.findings.relevant for case in cases]
         dossiers = compile_dossiers(self.model, claims, evidence, alone=self._binary)
-        elsewhere = [
-            [sentence for rival in case.rivals for sentence in rival.relevant[:_RIVAL_SENTENCES]]
-            for case in cases
-        ]
-        rivals = hear(self.model, claims, elsewhere)
+        rivals = hear_rivals(self.model, cases)
         return [
-            _verdict(case, dossier, self._weigh(dossier), others)
+            reach_verdict(case, dossier, self._weigh(dossier), others)
             for case, dossier, others in zip(cases, dossiers, rivals, strict=True)
         ]
 
@@ -66,11 +62,19 @@ class PaperVerifier:
         for case, (joint,), some in zip(cases, self.model.read(claims, joined), heard, strict=True):
             odds = joint.probabilities * self._allowed
             dossier = Dossier(case.claim.text, some, joint, None)
-            verdicts.append(_verdict(case, dossier, odds / odds.sum(), ()))
+            verdicts.append(reach_verdict(case, dossier, odds / odds.sum(), ()))
         return verdicts
 
 
-def _verdict(
+def hear_rivals(model: NliModel, cases: Sequence[Case]) -> list[list[Witness]]:
+    elsewhere = [
+        [sentence for rival in case.rivals for sentence in rival.relevant[:_RIVAL_SENTENCES]]
+        for case in cases
+    ]
+    return hear(model, [case.claim.text for case in cases], elsewhere)
+
+
+def reach_verdict(
     case: Case, dossier: Dossier, probabilities: NDArray[np.float64], rivals: Sequence[Witness]
 ) -> Verdict:
     label = LABELS[int(probabilities.argmax())]

@@ -1,5 +1,6 @@
 """The settings of a claim-checking run."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -11,7 +12,7 @@ DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 Pipeline = Literal["default", "paper"]
 Select = Literal["best", "all", "per-claim"]
-VerifierName = Literal["nli"]
+VerifierName = Literal["nli", "decker"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,10 @@ class CheckOptions:
     nli_model: str = DEFAULT_NLI
     nli_labels: tuple[str, ...] | None = None
     """The NLI model's outputs in order, for a model whose own labels do not say."""
+    graph: str | os.PathLike[str] | None = None
+    """The graph knowledge base that Decker reads."""
+    decker_model: str | os.PathLike[str] | None = None
+    """A folder from `train_decker`, to use in place of the bundled weights."""
     binary: bool = False
     select: Select = "best"
     seed: int = 0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
-from kbkit.models.checkpoint import locate
+from kbkit.models.checkpoint import Checkpoint, locate
 from kbkit.models.runner import Runner, RunOptions
 from kbkit.records import Label
 from kbkit.verification.candidates import titled
@@ -55,7 +55,7 @@ def in_context(sentences: Sequence[Sentence]) -> str:
 
 
 class NliModel:
-    def __init__(self, options: CheckOptions) -> None:
+    def __init__(self, options: CheckOptions, runner: Runner | None = None) -> None:
         self.checkpoint = locate(options.nli_model)
         names = options.nli_labels or self.checkpoint.labels
         if len(self.checkpoint.labels) != len(LABELS):
@@ -71,7 +71,12 @@ class NliModel:
             )
         self._columns = [meanings.index(label) for label in LABELS]
         run = RunOptions(keep_vectors=True, device=options.device, float32=options.float32)
-        self._runner = Runner(self.checkpoint, run)
+        self._runner = runner or Runner(self.checkpoint, run)
+
+    @property
+    def identity(self) -> bytes:
+        """Equal for two models only if their readings and vectors mean the same."""
+        return f"{self.checkpoint.fingerprint()} {self._columns}".encode()
 
     def read(self, claims: Sequence[str], premises: Sequence[Sequence[str]]) -> list[list[Reading]]:
         """Each claim against each of its premises."""
@@ -81,6 +86,12 @@ class NliModel:
         probabilities = softmax(outputs.logits[:, self._columns])
         readings = map(Reading, probabilities, outputs.vectors, outputs.cut[:, 1].tolist())
         return [[next(readings) for _ in some] for some in premises]
+
+
+def is_nli(checkpoint: Checkpoint) -> bool:
+    """Whether its outputs are named as an NLI model's are."""
+    meanings = list(map(_meaning, checkpoint.labels))
+    return len(meanings) == len(LABELS) and set(meanings) == set(LABELS)
 
 
 def _meaning(name: str) -> Label | None:

@@ -51,6 +51,7 @@ function row(entry) {
   const fill = () => {
     const note = element("p", "note", `Claim ${entry.id}. ${entry.note}`);
     details.append(note, ...entry.quotes.map(quoteBlock));
+    if (entry.graph) details.append(integralGraph(entry));
   };
   details.addEventListener("toggle", fill, { once: true });
   return details;
