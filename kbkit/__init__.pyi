@@ -3,9 +3,11 @@ from .api.building import add as add
 from .api.building import build as build
 from .api.building import compact as compact
 from .api.building import dedup as dedup
+from .api.building import encode as encode
 from .api.building import remove as remove
 from .api.building import shard as shard
 from .api.building import union as union
+from .api.graphs import subgraph as subgraph
 from .api.opening import check as check
 from .api.opening import export as export
 from .api.opening import info as info
@@ -24,8 +26,10 @@ from .errors import ModelError as ModelError
 from .errors import NotFoundError as NotFoundError
 from .errors import OptionError as OptionError
 from .errors import StoreError as StoreError
+from .graph.graph import Subgraph as Subgraph
 from .records import Claim as Claim
 from .records import Document as Document
+from .records import Edge as Edge
 from .records import Hit as Hit
 from .records import Label as Label
 from .retrieval.bm25 import Weighting as Weighting

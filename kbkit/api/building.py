@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from kbkit.api.opening import Base, StrPath, folder_of, open
-from kbkit.bases import changes
-from kbkit.bases.changes import DedupChoice, Input, Target
+from kbkit.bases import changes, loading, unions
+from kbkit.bases.changes import DedupChoice
+from kbkit.bases.drafting import Target
+from kbkit.bases.loading import Input
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.bases.summary import Info, summarise
 from kbkit.duplicates.listing import Duplicate, list_duplicates
 from kbkit.errors import OptionError
+from kbkit.models import DEFAULT_ENCODER
 from kbkit.sources.pieces import ReadOptions
 from kbkit.sources.reading import Sources
 from kbkit.store.manifest import Dedup, Settings
@@ -27,6 +30,7 @@ def build(
     chunk: int | None = None,
     dedup: Dedup = "safe",
     threshold: float = 0.8,
+    dense: bool | str = False,
     workers: int | None = None,
     skip_bad: bool = False,
     force: bool = False,
@@ -41,7 +45,8 @@ def build(
         raise OptionError("Give either sources or a recipe")
     target = Target(folder_of(kb), workers, force)
     given = Input(sources, reading or ReadOptions(), skip_bad)
-    changes.build(target, given, Settings(dedup, threshold, chunk), shards)
+    model = DEFAULT_ENCODER if dense is True else dense or None
+    loading.build(target, given, Settings(dedup, threshold, chunk), shards, model)
     return open(target.folder)
 
 
@@ -56,7 +61,7 @@ def add(
 ) -> KnowledgeBase:
     """Add documents. With `replace`, each takes the place of any earlier one with its id."""
     target = Target(folder_of(kb), workers)
-    changes.add(target, Input(sources, reading or ReadOptions(), skip_bad), replace=replace)
+    loading.add(target, Input(sources, reading or ReadOptions(), skip_bad), replace=replace)
     return open(target.folder)
 
 
@@ -75,6 +80,12 @@ def shard(kb: Base, shards: int, *, workers: int | None = None) -> KnowledgeBase
 def compact(kb: Base, *, workers: int | None = None) -> KnowledgeBase:
     """Erase removed documents from the disk, and merge small shards."""
     changes.compact(Target(folder_of(kb), workers))
+    return open(folder_of(kb))
+
+
+def encode(kb: Base, model: str | None = None) -> KnowledgeBase:
+    """Give a knowledge base vectors for dense retrieval. Later changes keep them up to date."""
+    changes.encode(Target(folder_of(kb)), model)
     return open(folder_of(kb))
 
 
@@ -126,9 +137,9 @@ def union(
         raise OptionError("union takes a list of knowledge bases")
     target, folders = Target(folder_of(out), workers, force), list(map(folder_of, members))
     if merge:
-        changes.merge(target, folders, DedupChoice(dedup, threshold), shards)
+        unions.merge(target, folders, DedupChoice(dedup, threshold), shards)
     elif (dedup, threshold, shards) != (None, None, None):
         raise OptionError("--dedup, --threshold and --shards apply to a union only with --merge")
     else:
-        changes.union(target, folders)
+        unions.union(target, folders)
     return open(target.folder)

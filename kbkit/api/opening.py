@@ -17,7 +17,7 @@ from kbkit.duplicates.listing import Duplicate, list_duplicates
 from kbkit.errors import OptionError
 from kbkit.records import Hit
 from kbkit.retrieval.bm25 import Weighting
-from kbkit.retrieval.protocol import Where
+from kbkit.retrieval.protocol import Method, Where
 
 StrPath = str | os.PathLike[str]
 Base = StrPath | KnowledgeBase
@@ -50,10 +50,13 @@ def search(
     *,
     where: Where | None = None,
     before: date | str | None = None,
+    retriever: Method | None = None,
     weighting: Weighting | None = None,
 ) -> list[Hit]:
     """The `k` best documents for one query. For many, use `open(kb).search_many`."""
-    return open(kb).search(query, k, where=where, before=before, weighting=weighting)
+    return open(kb).search(
+        query, k, where=where, before=before, retriever=retriever, weighting=weighting
+    )
 
 
 def export(

@@ -63,6 +63,6 @@ def _broken(snapshot: Snapshot) -> Iterator[str]:
         yield "the ledger and the masks name different duplicates"
     elif states[hidden.survivors].any():
         yield "the ledger names a survivor that is itself hidden"
-    others = tally.empty + tally.rejected + sum(tally.filtered.values())
+    others = tally.empty + tally.repeated + tally.rejected + sum(tally.filtered.values())
     if tally.read != np.count_nonzero(states != State.REMOVED) + others:
         yield f"the manifest does not account for its {tally.read:,} records"

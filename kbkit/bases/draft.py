@@ -18,6 +18,8 @@ class Draft(Snapshot):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         super().__init__(folder, manifest)
         self.states = self.shelf.states()
+        self.donors = list(self.shelf.shards)
+        """Shards whose vectors the new ones can reuse."""
 
     def state(self, position: int) -> State:
         return State(self.states[position])

@@ -31,6 +31,8 @@ class _Record:
     """The id by which it is known."""
     action: int
     meta: int
+    reason: str
+    """Why it orders a deletion, if it does."""
     positions: list[int] = field(default_factory=list)
     digests: list[bytes] = field(default_factory=list)
 
@@ -53,7 +55,7 @@ def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
         else:
             register.add(record)
     changed = register.apply()
-    return changed or np.count_nonzero(contested >= first_new) < len(draft.shelf) - first_new
+    return changed or len(contested[contested >= first_new]) < len(draft.shelf) - first_new
 
 
 def _contested(draft: Draft, first_new: int) -> Positions:
@@ -74,9 +76,9 @@ def _contested(draft: Draft, first_new: int) -> Positions:
     names = keys_of(draft.ledger.renames.values())
     wanted = _among(names, new)
     renamed = np.array(list(draft.ledger.renames), np.int64)[wanted]
-    positions = shelf.with_ids(np.unique(np.concatenate([*clashing, names[wanted]])))
-    positions = np.union1d(positions, renamed)
-    return positions[draft.states[positions] != State.REMOVED]
+    stored = shelf.with_ids(np.unique(np.concatenate([*clashing, names[wanted]])))
+    positions = np.union1d(stored, renamed)
+    return positions.compress(draft.states[positions] != State.REMOVED)
 
 
 def _among(keys: NDArray[np.uint64], ascending: NDArray[np.uint64]) -> NDArray[np.bool_]:
@@ -105,7 +107,8 @@ def _records(draft: Draft, positions: Positions, first_new: int) -> Iterator[_Re
             if record:
                 yield record
             meta = xxh3_64_intdigest(msgspec.json.encode(document.meta, order="sorted"))
-            record = _Record(stored, name, action, meta)
+            reason = document.title if action == Action.DELETE else ""
+            record = _Record(stored, name, action, meta, reason)
         record.positions.append(position)
         record.digests.append(digest.tobytes())
     if record:
@@ -146,7 +149,7 @@ class _Register:
 
     def delete(self, order: _Record) -> None:
         self._vacate(order.id, "deleted")
-        self._dropped["deletion order"].append(order)
+        self._dropped[order.reason].append(order)
 
     def _vacate(self, name: str, reason: str) -> None:
         for record in self._holders.pop(name, ()):

@@ -14,9 +14,11 @@ from xxhash import xxh3_64_hexdigest, xxh3_128
 
 from kbkit.errors import InputError
 from kbkit.execution.pool import Executor
-from kbkit.records import Document
-from kbkit.sources.pieces import Deletion, Filtered, Piece, ReadOptions, Record, Replacement
+from kbkit.graph.edges import Edges
+from kbkit.records import Document, Edge
+from kbkit.sources.pieces import Deletion, Filtered, Passed, Piece, ReadOptions, Record, Replacement
 from kbkit.sources.reading import parse
+from kbkit.store.arrays import write_arrays
 from kbkit.store.manifest import FORMAT_VERSION, PENDING, Part, ShardEntry, Tally
 from kbkit.store.parts import write_part
 from kbkit.store.shard_writer import Action, ShardWriter
@@ -41,10 +43,11 @@ class Receipt(Struct, frozen=True):
     shard: ShardEntry | None
     tally: Tally = Tally()
     rejected: Part | None = None
+    edges: Part | None = None
 
     def parts(self) -> list[Part]:
         shard = self.shard.parts.values() if self.shard else ()
-        return [*shard, *filter(None, [self.rejected])]
+        return [*shard, *filter(None, [self.rejected, self.edges])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,14 +100,27 @@ def _write_shard(share: _Share) -> Receipt:
     chunk = share.intake.chunk
     writer = ShardWriter(share.folder, chunked=chunk is not None, indexed=share.intake.indexed)
     empty, filtered, rejected = 0, Counter[str](), []
+    edges: list[Edge] = []
     adding = Action.ADD
+
+    def withdraw(id: str, reason: str) -> None:
+        """The order is a row without text, whose title says why."""
+        writer.add(Document(f"{id}#1" if chunk else id, reason, ""), Action.DELETE)
+
     for record in _records(share):
         if isinstance(record, Document):
             document, action = record, adding
         elif isinstance(record, Replacement):
             document, action = record.document, Action.REPLACE
+        elif isinstance(record, Edge):
+            edges.append(record)
+            continue
         elif isinstance(record, Deletion):
-            document, action = Document(record.id, "", ""), Action.DELETE
+            withdraw(record.id, record.reason)
+            continue
+        elif isinstance(record, Passed):
+            filtered.update(record.counts)
+            continue
         elif isinstance(record, Filtered):
             filtered[record.reason] += 1
             continue
@@ -118,7 +134,7 @@ def _write_shard(share: _Share) -> Receipt:
             if action is adding:
                 empty += 1
             else:  # A newer version without text still withdraws the older one.
-                writer.add(Document(document.id + ("#1" if chunk else ""), "", ""), Action.DELETE)
+                withdraw(document.id, "without text")
             continue
         if not document.id:
             content = f"{document.title}\0{document.text}".encode()
@@ -131,10 +147,11 @@ def _write_shard(share: _Share) -> Receipt:
             action = Action.CONTINUE
 
     shard = writer.finish()
-    read = (shard.rows if shard else 0) + empty + filtered.total() + len(rejected)
+    read = (shard.rows if shard else 0) + len(edges) + empty + filtered.total() + len(rejected)
     lines = msgspec.json.Encoder().encode_lines(rejected)
     return Receipt(
         shard,
         Tally(read, empty, len(rejected), dict(filtered)),
         write_part(share.folder, "rejected.jsonl", lines) if rejected else None,
+        write_arrays(share.folder, "edges", Edges.of(edges).arrays()) if edges else None,
     )

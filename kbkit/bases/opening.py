@@ -1,59 +1,26 @@
 """An open knowledge base: one snapshot, or a union's members side by side."""
 
-import logging
 import os
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import date
-from itertools import accumulate, repeat
 from pathlib import Path
+from typing import get_args
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from kbkit.bases.summary import Info, summarise
+from kbkit.bases.view import Request, View
 from kbkit.errors import NotFoundError, OptionError, StoreError
-from kbkit.execution.collector import uncollected
+from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit
-from kbkit.retrieval import filters
-from kbkit.retrieval.bm25 import Bm25, Ranking, Scope, Weighting
-from kbkit.retrieval.protocol import Before, Where
+from kbkit.retrieval.bm25 import Weighting
+from kbkit.retrieval.protocol import Before, Method, Where
 from kbkit.store.manifest import Manifest, is_base
 from kbkit.store.shard import State
-from kbkit.store.shelf import Shelf
 from kbkit.store.snapshot import Snapshot, open_committed
 from kbkit.store.writer import name_of
-
-_log = logging.getLogger(__name__)
-
-
-class _View:
-    """The snapshots that a knowledge base had when it was opened, searched as one."""
-
-    def __init__(self, named: list[tuple[str, Snapshot]]) -> None:
-        self.named = named
-        self.shelf = Shelf([shard for _, snapshot in named for shard in snapshot.shelf.shards])
-        self.bm25 = Bm25(self.shelf)
-        self._starts = [0, *accumulate(len(snapshot.shelf) for _, snapshot in named)]
-        self._origins: list[str] = []
-        self._origin_starts: list[int] = []
-        for (name, snapshot), start in zip(named, self._starts, strict=False):
-            origins = snapshot.manifest.origins
-            self._origins += [name, *(origin.name or name for origin in origins)]
-            self._origin_starts += [start, *(start + origin.start for origin in origins)]
-
-    def document(self, position: int) -> Document:
-        index = bisect_right(self._starts, position) - 1
-        return self.named[index][1].document(position - self._starts[index])
-
-    def hits(self, ranking: Ranking) -> list[Hit]:
-        origins: Iterable[str] = repeat(self._origins[0])
-        if len(self._origins) > 1:
-            starts = self._origin_starts
-            origins = [self._origins[bisect_right(starts, at) - 1] for at in ranking.positions]
-        return list(map(Hit, origins, ranking.scores, repeat(self.document), ranking.positions))
 
 
 class KnowledgeBase:
@@ -63,7 +30,7 @@ class KnowledgeBase:
         self.path = path.absolute()
         self.name = name_of(path)
         self._within = _within
-        self._noted: set[object] = set()
+        self._retriever: Method = "bm25"
         self._load(path)
 
     def refresh(self) -> None:
@@ -72,15 +39,15 @@ class KnowledgeBase:
 
     def _load(self, path: Path) -> None:
         def opened(manifest: Manifest) -> tuple[Manifest, Snapshot | None]:
-            return manifest, Snapshot(path, manifest) if manifest.kind == "text" else None
+            return manifest, Snapshot(path, manifest) if manifest.kind != "union" else None
 
         manifest, snapshot = open_committed(path, opened)
         leaves = [] if snapshot else open_members(path, manifest.members, self._within)
         named = [(leaf.name, each) for leaf in leaves for _, each in leaf.snapshots]
-        self._view = _View([(self.name, snapshot)] if snapshot else named)
+        self._view = View(self.name, [(self.name, snapshot)] if snapshot else named)
         self._manifest, self._leaves = manifest, leaves
         states = [manifest, *(leaf.version for leaf in leaves)]
-        self.version = xxh3_64_hexdigest(msgspec.json.encode(states))
+        self.version: str = xxh3_64_hexdigest(msgspec.json.encode(states))
 
     @property
     def members(self) -> Sequence["KnowledgeBase"]:
@@ -91,10 +58,44 @@ class KnowledgeBase:
     def snapshots(self) -> list[tuple[str, Snapshot]]:
         return self._view.named
 
+    @property
+    def kind(self) -> str:
+        return self._manifest.kind
+
+    @property
+    def graph(self) -> Graph:
+        """The concepts and edges of a graph, or of the graphs in a union."""
+        if self._view.graph is None:
+            raise StoreError(
+                f"{self.name} is not a graph. Build one from ConceptNet's assertions, or from a "
+                "table with the columns head, relation and tail"
+            )
+        return self._view.graph
+
+    def using(self, retriever: Method) -> "KnowledgeBase":
+        """The same snapshot, searched this way unless a call says otherwise."""
+        self._check(retriever)
+        other = copy(self)
+        other._retriever = retriever
+        other._leaves = [leaf.using(retriever) for leaf in self._leaves]
+        return other
+
+    def _check(self, retriever: Method) -> None:
+        if retriever not in get_args(Method):
+            raise OptionError(f"retriever must be bm25, dense or hybrid, not {retriever!r}")
+        for name, snapshot in self.snapshots if retriever != "bm25" else ():
+            if not snapshot.manifest.embedding:
+                raise StoreError(
+                    f"{name} has no vectors, which {retriever} retrieval needs. "
+                    f"Add them with `kbkit encode {snapshot.folder}`"
+                )
+
     def info(self) -> Info:
         members = [leaf.name for leaf in self._leaves]
         snapshots = [snapshot for _, snapshot in self.snapshots]
-        return summarise(self.name, self.version, self._manifest, members, snapshots)
+        return summarise(
+            self.name, self.version, self._manifest, members, snapshots, self._view.graph
+        )
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self.name!r}: {len(self):,} documents>"
@@ -133,10 +134,13 @@ class KnowledgeBase:
         *,
         where: Where | None = None,
         before: date | str | None = None,
+        retriever: Method | None = None,
         weighting: Weighting | None = None,
     ) -> list[Hit]:
         """The `k` best documents for a query, which is plain text. Only real matches count."""
-        return self.search_many([query], k, where=where, before=before, weighting=weighting)[0]
+        return self.search_many(
+            [query], k, where=where, before=before, retriever=retriever, weighting=weighting
+        )[0]
 
     def search_many(
         self,
@@ -145,6 +149,7 @@ class KnowledgeBase:
         *,
         where: Where | None = None,
         before: Before = None,
+        retriever: Method | None = None,
         weighting: Weighting | None = None,
     ) -> list[list[Hit]]:
         """As `search`, for many queries on every core. `before` may give a date for each."""
@@ -152,27 +157,9 @@ class KnowledgeBase:
             raise OptionError("search_many takes a list of queries. For one, call search")
         if k < 1:
             raise OptionError(f"k must be at least 1, not {k}")
-        view, queries = self._view, list(queries)
-        cutoffs = filters.cutoff_ordinals(before, len(queries))
-        self._note_exclusions(view.shelf, where, cutoffs)
-        scope = Scope([filters.hidden_rows(shard, where) for shard in view.shelf.shards], cutoffs)
-        with uncollected():
-            return list(map(view.hits, view.bm25.rank(queries, k, scope, weighting or Weighting())))
-
-    def _note_exclusions(self, shelf: Shelf, where: Where | None, days: NDArray[np.int32]) -> None:
-        """Say once why a filter leaves out documents that it says nothing about."""
-        for field in (where or {}).keys() - self._noted:
-            self._noted.add(field)
-            known = filters.fields(shelf)
-            if field.strip().casefold() not in {name.strip().casefold() for name in known}:
-                _log.warning(
-                    "%s: no document has the field %r, so none passes. Its fields are: %s",
-                    self.name, field, ", ".join(known) or "none",
-                )  # fmt: skip
-        if days.any() and date not in self._noted:
-            self._noted.add(date)
-            if count := filters.undated(shelf, days):
-                _log.warning("%s: %s undated documents are left out", self.name, f"{count:,}")
+        self._check(retriever := retriever or self._retriever)
+        request = Request(k, where, before, retriever, weighting or Weighting())
+        return self._view.search(list(queries), request)
 
 
 def open_base(path: str | os.PathLike[str]) -> KnowledgeBase:

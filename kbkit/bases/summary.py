@@ -1,7 +1,8 @@
 """What `info` tells of a knowledge base."""
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from kbkit.graph.graph import Graph
 from kbkit.store.ledger import NOBODY
 from kbkit.store.manifest import Manifest, Settings, Tally
 from kbkit.store.parts import part_path
@@ -22,11 +23,16 @@ class Accounts(Struct, frozen=True):
 
 
 class Info(Struct, frozen=True, kw_only=True):
-    """A text knowledge base, or a union with its members' counts added up."""
+    """A knowledge base, or a union with its members' counts added up."""
 
     name: str
     kind: str
     documents: int
+    """In a graph, each edge is also a document."""
+    concepts: int | UnsetType = UNSET
+    edges: int | UnsetType = UNSET
+    dense: str | None
+    """The model that made its vectors, if it has any."""
     shards: int
     duplicates: int
     disagreeing: int
@@ -46,17 +52,28 @@ class Info(Struct, frozen=True, kw_only=True):
 
 
 def summarise(
-    name: str, version: str, manifest: Manifest, members: list[str], snapshots: list[Snapshot]
+    name: str,
+    version: str,
+    manifest: Manifest,
+    members: list[str],
+    snapshots: list[Snapshot],
+    graph: Graph | None = None,
 ) -> Info:
     kept = sum(each.count(State.VISIBLE) for each in snapshots)
-    duplicates = sum(each.count(State.DUPLICATE, State.ELSEWHERE) for each in snapshots)
     tally = sum((each.manifest.tally for each in snapshots), Tally())
+    hidden = sum(each.count(State.DUPLICATE, State.ELSEWHERE) for each in snapshots)
+    duplicates = hidden + tally.repeated
+    embeddings = (each.manifest.embedding for each in snapshots)
+    models = {embedding.model if embedding else None for embedding in embeddings}
     matches = [each.ledger.matches for each in snapshots]
     filtered = sum(tally.filtered.values())
     return Info(
         name=name,
         kind=manifest.kind,
         documents=kept,
+        concepts=graph.concept_count if graph else UNSET,
+        edges=graph.edge_count if graph else UNSET,
+        dense=models.pop() if len(models) == 1 else None,
         shards=sum(len(each.shelf.shards) for each in snapshots),
         duplicates=duplicates,
         disagreeing=sum(

@@ -8,6 +8,7 @@ import kbkit
 from kbkit.cli.inspecting import kb_argument, show
 from kbkit.cli.reading import read_options
 from kbkit.cli.terminal import json_option
+from kbkit.models import DEFAULT_ENCODER
 
 _MODES = click.Choice(["safe", "exact", "fuzzy", "none"], case_sensitive=False)
 _MODE_HELP = (
@@ -46,6 +47,13 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 )
 @click.option("--dedup", type=_MODES, help=f"{_MODE_HELP}  [default: safe]")
 @_threshold
+@click.option(
+    "--dense",
+    is_flag=False,
+    flag_value=DEFAULT_ENCODER,
+    metavar="[MODEL]",
+    help=f"Also make vectors.  [default model: {DEFAULT_ENCODER}]",
+)
 @_shards
 @_workers
 @_skip_bad
@@ -110,6 +118,18 @@ def compact(kb: str, as_json: bool, **options: Any) -> None:
     Example: kbkit compact news
     """
     show(kbkit.compact(kb, **options).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.option("--model", help=f"A hub name or a folder.  [default: KB's own, or {DEFAULT_ENCODER}]")
+@json_option
+def encode(kb: str, model: str | None, as_json: bool) -> None:
+    """Give a knowledge base vectors, for dense and hybrid retrieval.
+
+    Example: kbkit encode news
+    """
+    show(kbkit.encode(kb, model).info(), as_json)
 
 
 @click.command()

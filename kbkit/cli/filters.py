@@ -1,9 +1,11 @@
-"""The options that narrow a search, for every command that searches."""
+"""The options that steer and narrow a search, for every command that searches."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
+
+from kbkit.retrieval.protocol import Method
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -21,7 +23,14 @@ def _conditions(
 
 
 def filter_options(command: Command) -> Command:
-    """Add `--where` and `--before`."""
+    """Add `--retriever`, `--where` and `--before`."""
+    command = click.option(
+        "--retriever",
+        type=click.Choice(get_args(Method)),
+        default="bm25",
+        show_default=True,
+        help="Rank documents by their terms, by their vectors, or by both.",
+    )(command)
     command = click.option(
         "--before",
         metavar="DATE",

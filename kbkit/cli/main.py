@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from kbkit.cli import building, inspecting, recipes, searching
+from kbkit.cli import building, graphs, inspecting, recipes, searching
 from kbkit.cli.terminal import narrating
 from kbkit.errors import KbkitError, OptionError
 from kbkit.reports.plain import printable
@@ -36,6 +36,7 @@ for command in (
     building.remove,
     building.shard,
     building.compact,
+    building.encode,
     building.dedup,
     building.union,
     inspecting.info,
@@ -43,5 +44,6 @@ for command in (
     inspecting.export,
     inspecting.ledger,
     searching.search,
+    graphs.subgraph,
 ):
     main.add_command(command)

@@ -10,6 +10,7 @@ from kbkit.cli.filters import filter_options
 from kbkit.cli.inspecting import kb_argument
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
+from kbkit.retrieval.protocol import Method
 
 if TYPE_CHECKING:
     from kbkit.sources.claims import ClaimOptions
@@ -22,7 +23,6 @@ _HITS_AT_ONCE = 20_000
 @click.argument("query", required=False)
 @click.option("--queries", metavar="FILE", help="Search for each claim in a file, or in - (stdin).")
 @click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="Hits a query.")
-@click.option("--retriever", type=click.Choice(["bm25"]), expose_value=False, help="How to rank.")
 @filter_options
 @click.option("--k1", type=float, help="BM25's saturation of term frequency.  [default: 0.9]")
 @click.option("--b", type=float, help="BM25's normalisation by length.  [default: 0.4]")
@@ -34,6 +34,7 @@ def search(
     query: str | None,
     queries: str | None,
     k: int,
+    retriever: Method,
     where: dict[str, list[str]] | None,
     before: str | None,
     claim_reading: "ClaimOptions",
@@ -50,7 +51,7 @@ def search(
     from kbkit.retrieval.filters import cutoffs
     from kbkit.sources.claims import read_claims
 
-    base = kbkit.open(kb)
+    base = kbkit.open(kb).using(retriever)
     if queries is None:
         claims = [kbkit.Claim("1", str(query).encode(errors="replace").decode())]
     else:

@@ -49,8 +49,8 @@ def decide(shelf: Shelf, groups: Groups, rule: Rule, executor: Executor) -> Matc
         with stage("Comparing duplicates", sum(len(batch.positions) for batch in batches)) as step:
             for decided in executor.run(_decide_batch, batches):
                 rows = positions.searchsorted(decided.positions)
-                for column, values in zip(matches[2:], decided[2:], strict=True):
-                    column[rows] = values
+                matches.survivors[rows], matches.matched[rows] = decided.survivors, decided.matched
+                matches.similarities[rows] = decided.similarities
                 step(len(rows))
         survived = undecided[cut & (matches.survivors[undecided] == NOBODY)]
         undecided = _halved(undecided, survived, groups.groups)

@@ -29,7 +29,7 @@ class Groups(NamedTuple):
 
 def find_groups(shelf: Shelf, positions: Positions, banding: Banding | None) -> Groups:
     """Group these documents. Without a banding, only exact copies belong together."""
-    originals = _originals(shelf.column("digests", positions))
+    originals = first_equals(shelf.column("digests", positions))
     parents = originals.copy()
     if banding:
         distinct = np.flatnonzero(originals == np.arange(len(positions)))
@@ -39,7 +39,7 @@ def find_groups(shelf: Shelf, positions: Positions, banding: Banding | None) -> 
     return Groups(positions[shared], positions[firsts[shared]], positions[originals[shared]])
 
 
-def _originals(digests: NDArray[np.uint64]) -> Positions:
+def first_equals(digests: NDArray[np.uint64]) -> Positions:
     """For each digest, the index of the first one equal to it."""
     order = digests[:, 0].argsort()
     suspects = np.sort(order[_repeated(digests[order, 0])])

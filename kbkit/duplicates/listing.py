@@ -27,7 +27,7 @@ class Duplicate(Struct, frozen=True):
     survivor: str | None
     """The id of the document that stands in for a hidden one."""
     matched: str
-    """The id of the document that it was compared with: the survivor, or a link in a chain to it."""
+    """The id of what it was compared with: the survivor, or a link in a chain to it."""
     matched_kb: str
     similarity: float
     differences: list[tuple[str, str]] = []

@@ -57,8 +57,7 @@ class Encoder:
         counts = np.diff(spans).astype(np.float32)
         firsts = np.cumsum([0, *map(len, groups[:-1])])
         sums = np.add.reduceat(self._means(tokenised, spans) * counts, firsts)
-        means: Vectors = sums / np.add.reduceat(counts, firsts)
-        return means
+        return (sums / np.add.reduceat(counts, firsts)).astype(np.float32)
 
     def _tokenise(self, texts: list[str]) -> list["Encoding"]:
         with blaming(self.checkpoint):

@@ -53,7 +53,9 @@ def describe(info: Info) -> str:
     near = settings and settings.dedup in ("safe", "fuzzy")
     rows = {
         "members": _some(info.members),
-        "documents": f"{info.documents:,}",
+        "documents": not info.concepts and f"{info.documents:,}",
+        "graph": info.concepts and f"{info.concepts:,} concepts, {info.edges:,} edges",
+        "vectors": info.dense,
         "shards": f"{info.shards:,} ({_size(info.bytes)})",
         "records": f"{ledger.read:,} read = {ledger.kept:,} kept + {ledger.duplicate:,} duplicate"
         f" + {ledger.empty:,} empty + {ledger.filtered:,} filtered + {ledger.rejected:,} rejected",

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +13,13 @@ from numpy.typing import NDArray
 from kbkit.errors import InputError, OptionError
 from kbkit.execution.pool import usable_cores
 from kbkit.retrieval.maxscore import MOST_TERMS, look_up, scratch, search_segment
+from kbkit.retrieval.ranking import Ranking, Scope
 from kbkit.store.shard import State
 from kbkit.store.shelf import Shelf
 from kbkit.text import analyzer
 from kbkit.text.keys import keys_of
 
 _QUERIES_PER_BATCH = 256
-
-
-class Ranking(NamedTuple):
-    """Best first."""
-
-    positions: list[int]
-    scores: list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +36,6 @@ class Weighting:
                 "k1 must be from 0 to 1000, b from 0 to 1 and title_weight from 0.001 to 1000, "
                 f"not {self.k1}, {self.b} and {self.title_weight}"
             )
-
-
-@dataclass(frozen=True, slots=True)
-class Scope:
-    """Which documents a search may return."""
-
-    hidden: list[NDArray[np.uint8]]
-    """For each shard, non-zero in the rows that are out of scope."""
-    cutoffs: NDArray[np.int32]
-    """For each query, the day that a document must predate, or zero."""
 
 
 class Bm25:

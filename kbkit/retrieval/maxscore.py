@@ -159,7 +159,7 @@ def search_segment(
 
     def add_exactly(term: int, weight: np.float32, count: int) -> None:
         """Add a term's score to the sums of the first `count` candidates."""
-        low, high = np.int64(spans[term, 0]), np.int64(spans[term, 1])
+        low, high = int(np.int64(spans[term, 0])), int(np.int64(spans[term, 1]))
         probing = count * _POSTINGS_PER_PROBE < high - low
         for step in range(count if probing else high - low):
             posting = low + step

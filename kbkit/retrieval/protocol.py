@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Protocol
+from typing import Literal, Protocol
 
 from kbkit.records import Hit
+
+Method = Literal["bm25", "dense", "hybrid"]
+"""How stored documents are ranked: by terms, by vectors, or by both."""
 
 Where = Mapping[str, str | Sequence[str]]
 """Meta fields and the values that they must have: every field, and any of a field's values."""

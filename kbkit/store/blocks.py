@@ -1,8 +1,8 @@
 """Documents in LMDB, compressed in small blocks so that reading one costs little.
 
-A block is the byte length of each of its documents' four fields, then the fields. A dictionary trained
-on the shard makes up for the blocks' small size. LMDB rounds a large value up to whole pages, so one
-value holds many blocks.
+A block is the byte length of each of its documents' four fields, then the fields. A dictionary
+trained on the shard makes up for the blocks' small size. LMDB rounds a large value up to whole
+pages, so one value holds many blocks.
 """
 
 import threading
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import lmdb
@@ -133,7 +134,7 @@ class BlockWriter:
 class _Database:
     """LMDB refuses to open one file twice in a process, so all readers of a file share this."""
 
-    _open: "WeakValueDictionary[tuple[int, int], _Database]" = WeakValueDictionary()
+    _open: ClassVar[WeakValueDictionary[tuple[int, int], "_Database"]] = WeakValueDictionary()
     _guard = threading.Lock()
 
     def __init__(self, path: Path, size: int) -> None:

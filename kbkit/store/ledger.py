@@ -38,10 +38,10 @@ class Matches(NamedTuple):
         return cls.unmatched(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
     def select(self, chosen: NDArray[np.bool_] | Positions) -> "Matches":
-        return Matches(*(column[chosen] for column in self))
+        return Matches._make(column[chosen] for column in self)
 
     def joined(self, other: "Matches") -> "Matches":
-        both = Matches(*map(np.concatenate, zip(self, other, strict=True)))
+        both = Matches._make(map(np.append, self, other))
         return both.select(both.positions.argsort(kind="stable"))
 
 

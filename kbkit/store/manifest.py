@@ -13,6 +13,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 PARTS = "shards"
 PENDING = "kbkit-pending"
+MOST_SOURCES = 1000  # The manifest lists this many file names, so that it stays quick to read.
 PART_NAME = r"^[a-z]+-[0-9a-f]{32}\.[a-z]+$"
 
 Dedup = Literal["safe", "exact", "fuzzy", "none"]
@@ -51,12 +52,14 @@ class Settings(Struct, frozen=True):
 
 
 class Tally(Struct, frozen=True):
-    """Records read, and those among them that are neither kept nor duplicates."""
+    """Records read, and those among them that are not stored."""
 
     read: int = 0
     empty: int = 0
     rejected: int = 0
     filtered: dict[str, int] = {}
+    repeated: int = 0
+    """Edges that were merged with an earlier one."""
 
     def __add__(self, other: "Tally") -> "Tally":
         reasons = sorted(self.filtered.keys() | other.filtered.keys())
@@ -65,6 +68,7 @@ class Tally(Struct, frozen=True):
             self.empty + other.empty,
             self.rejected + other.rejected,
             {why: self.filtered.get(why, 0) + other.filtered.get(why, 0) for why in reasons},
+            self.repeated + other.repeated,
         )
 
 
@@ -75,14 +79,24 @@ class Origin(Struct, frozen=True):
     name: str | None
 
 
+class Embedding(Struct, frozen=True):
+    """The model that made the shards' vectors."""
+
+    model: str
+    probe: list[float]
+    """The start of its vector for a fixed sentence, which shows if the model has changed."""
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     format: Literal["kbkit"] = "kbkit"
     format_version: int = FORMAT_VERSION
-    kind: Literal["text", "union"] = "text"
+    kind: Literal["text", "graph", "union"] = "text"
     analyzer: str = analyzer.NAME
     settings: Settings = Settings()
     shards: list[ShardEntry] = []
     ledger: Part | None = None
+    graph: Part | None = None
+    embedding: Embedding | None = None
     rejected: list[Part] = []
     tally: Tally = Tally()
     sources: list[str] = []
@@ -99,6 +113,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
                 for part in shard.parts.values()
             ),
             *(("the ledger", part) for part in [self.ledger, *self.rejected] if part),
+            *([("the graph", self.graph)] if self.graph else []),
         ]
 
 

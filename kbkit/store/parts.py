@@ -55,7 +55,7 @@ def write_part(folder: Path, role: str, content: bytes) -> Part:
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def fault(folder: Path, part: Part, *, thorough: bool = False) -> str | None:

@@ -15,6 +15,7 @@ from kbkit.store.blocks import BlockReader
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.parts import damaged, part_path
 from kbkit.store.postings import Postings, hidden_frequencies
+from kbkit.store.vectors import VectorIndex
 
 
 class State(IntEnum):
@@ -49,6 +50,8 @@ class Shard:
             raise damaged(str(path), f"it does not hold the manifest's {entry.rows:,} documents")
         self.blocks = BlockReader(folder, entry.parts["documents"], self.arrays)
         self._mask = map_arrays(folder, entry.parts["mask"]) if "mask" in entry.parts else {}
+        vectors = entry.parts.get("vectors")
+        self.vectors = VectorIndex(folder, vectors) if vectors else None
 
     def __reduce__(self) -> tuple[type["Shard"], tuple[Path, ShardEntry]]:
         """A shard travels to a worker as its path."""
@@ -93,7 +96,10 @@ class Shard:
         """This shard's entry with a mask for `states`, which is written if it is new."""
         if np.array_equal(states, self.states):
             return self.entry
-        mask = {"states": states, "counts": np.bincount(states, minlength=len(State))}
+        mask: dict[str, Array] = {
+            "states": states,
+            "counts": np.bincount(states, minlength=len(State)),
+        }
         for number, each in enumerate(self.segments):
             hidden = states[each.rows] != State.VISIBLE
             mask[f"{number}/hidden_frequencies"] = hidden_frequencies(each.postings, hidden)

@@ -31,10 +31,13 @@ class Action(IntEnum):
 
 
 class ShardWriter:
-    """An unindexed shard can only be read and copied. It spares work before a change of layout."""
+    """Without `indexed` a shard can only be copied, and without `sketched` not deduplicated."""
 
-    def __init__(self, folder: Path, *, chunked: bool, indexed: bool = True) -> None:
-        self._folder, self._chunked, self._indexed = folder, chunked, indexed
+    def __init__(
+        self, folder: Path, *, chunked: bool, indexed: bool = True, sketched: bool = True
+    ) -> None:
+        self._folder, self._chunked = folder, chunked
+        self._indexed, self._sketched = indexed, sketched
         self._blocks = BlockWriter(folder)
         self._facets = FacetWriter()
         self._arrays: dict[str, Array] = {}
@@ -62,9 +65,11 @@ class ShardWriter:
         if self._indexed:
             self._facets.add([document.meta for document in documents])
             tokens = tokenise(packed.utf8, packed.title_and_text_spans())
-            texts = [document.text for document in documents]
-            found = sketches(shingles(tokens, slice(1, None, 2), texts))
-            self._columns["sketches"].append(found)
+            if self._sketched:
+                texts = [document.text for document in documents]
+                self._columns["sketches"].append(
+                    sketches(shingles(tokens, slice(1, None, 2), texts))
+                )
             for name, array in invert(tokens)._asdict().items():
                 self._arrays[f"{len(self._segment_rows) - 1}/{name}"] = array
         self._segment_rows.append(len(self._actions))

@@ -46,7 +46,7 @@ def shingles(tokens: Tokens, chosen: slice, texts: Sequence[str]) -> Shingles:
     starts, ends = tokens.offsets[:-1][chosen].copy(), tokens.offsets[1:][chosen].copy()
     offsets = np.concatenate([[0], np.maximum(ends - starts - _WIDTH + 1, 1).cumsum()])
     hashes = _shingle(tokens.words, tokens.word_keys, starts, ends, offsets)
-    short = np.flatnonzero(ends - starts < _WIDTH)
+    short = np.flatnonzero(ends - starts < _WIDTH).tolist()
     hashes[offsets[short]] = keys_of(plain(texts[index]) for index in short).astype(np.uint32)
     return Shingles(hashes, offsets)
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from kbkit.errors import DamagedError
 from kbkit.records import Document
+from kbkit.store.arrays import map_arrays
 from kbkit.store.ledger import Ledger
 from kbkit.store.manifest import Manifest, read_manifest
 from kbkit.store.parts import damaged, fault
@@ -59,6 +60,7 @@ class Snapshot:
         self.folder, self.manifest = folder, manifest
         self.shelf = Shelf([Shard(folder, entry) for entry in manifest.shards])
         self.ledger = Ledger.read(folder, manifest.ledger)
+        self.graph_arrays = map_arrays(folder, manifest.graph) if manifest.graph else {}
 
     @property
     def chunked(self) -> bool:

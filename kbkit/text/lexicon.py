@@ -84,7 +84,8 @@ _local = threading.local()
 
 def tokenise(utf8: bytes, spans: NDArray[np.int64]) -> Tokens:
     """Tokenise with this thread's lexicon, so that a worker stems a word once for many shards."""
-    lexicon = vars(_local).pop("lexicon", None)  # An interrupted lexicon is never put back.
+    # Taken out while in use, so that an interrupted lexicon is never used again.
+    lexicon: Lexicon | None = vars(_local).pop("lexicon", None)
     if lexicon is None:
         lexicon = Lexicon()
     tokens = lexicon.tokenise(utf8, spans)
@@ -162,7 +163,7 @@ def _intern(
         chunk &= ~(~np.uint64(0) << half << half)
         key = (key ^ chunk) * np.uint64(0xD6E8FEB86659FD93)
         key = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        return key ^ (key >> np.uint64(29))
+        return np.uint64(key ^ (key >> np.uint64(29)))
 
     for text in range(first_text, len(spans)):
         found = _edges(data, max(spans[text, 0], resume), spans[text, 1], edges)

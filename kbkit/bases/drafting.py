@@ -1,0 +1,58 @@
+"""What every change begins and ends with: the lock and a draft, then vectors and the commit."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbkit.bases.draft import Draft
+from kbkit.errors import OptionError, StoreError
+from kbkit.execution.pool import Executor, LocalPool
+from kbkit.store.manifest import Manifest, Settings
+from kbkit.store.snapshot import open_committed
+from kbkit.store.writer import Intent, writing
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The folder to write, and the means to do it with."""
+
+    folder: Path
+    workers: int | None = None
+    force: bool = False
+
+    @property
+    def intent(self) -> Intent:
+        return "replace" if self.force else "create"
+
+
+@contextmanager
+def drafting(target: Target, new: Settings | None = None) -> Iterator[tuple[Draft, Executor]]:
+    """A draft of the folder's knowledge base, or with `new` of an empty one to take its place."""
+    pool = LocalPool(target.workers)
+    with writing(target.folder, target.intent if new else "change"), closing(pool):
+        folder = target.folder
+        yield Draft(folder, Manifest(settings=new)) if new else open_draft(folder), pool
+
+
+def open_draft(folder: Path) -> Draft:
+    draft = open_committed(folder, lambda manifest: Draft(folder, manifest))
+    if draft.manifest.kind == "union":
+        raise StoreError(
+            f"{folder} is a union, which only points at its members. Change a member, or make "
+            "one knowledge base of them with `kbkit union --merge`"
+        )
+    return draft
+
+
+def check_shards(shards: int | None) -> None:
+    if shards is not None and not 1 <= shards <= 10_000:
+        raise OptionError(f"shards must be from 1 to 10,000, not {shards}")
+
+
+def finish(draft: Draft) -> None:
+    if draft.manifest.embedding:
+        from kbkit.bases.encoding import supply_vectors
+
+        supply_vectors(draft)
+    draft.commit()

@@ -1,0 +1,115 @@
+"""Giving each shard its vectors. A text that has one anywhere at hand is not encoded again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from xxhash import xxh3_128
+
+from kbkit.bases.draft import Draft
+from kbkit.duplicates.groups import first_equals
+from kbkit.execution.pool import Executor, LocalPool
+from kbkit.models import DEFAULT_ENCODER
+from kbkit.models.checkpoint import locate
+from kbkit.models.encoder import Encoder
+from kbkit.progress import stage
+from kbkit.retrieval.dense import are_alike, embedding_of, encoder_for
+from kbkit.store.arrays import map_arrays, write_arrays
+from kbkit.store.manifest import Embedding, Part
+from kbkit.store.shard import Shard
+from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.vectors import Halves, write_vectors
+from kbkit.store.writer import once
+
+ROWS_A_TASK = 1024
+"""What an interruption can lose."""
+
+
+class _Encoded(Struct, frozen=True):
+    part: Part
+
+    def parts(self) -> list[Part]:
+        return [self.part]
+
+
+@dataclass(frozen=True, slots=True)
+class _Task:
+    folder: Path
+    embedding: Embedding
+    shard: Shard
+    rows: Positions
+
+
+def _encode(task: _Task) -> _Encoded:
+    def work() -> _Encoded:
+        documents = task.shard.blocks.documents(task.rows.tolist())
+        texts = [f"{each.title} {each.text}".strip() for each in documents]
+        halves = encoder_for(task.embedding).documents(texts).astype(np.float16)
+        return _Encoded(write_arrays(task.folder, "encoded", {"vectors": halves}))
+
+    key = xxh3_128(msgspec.msgpack.encode(task.embedding.model))
+    key.update(np.round(task.embedding.probe, 1).tobytes())
+    key.update(task.shard.arrays["digests"][task.rows].tobytes())
+    return once(task.folder, key.hexdigest(), _Encoded, work)
+
+
+def supply_vectors(draft: Draft, executor: Executor | None = None) -> None:
+    """Index those of the draft's shards that have no vectors."""
+    embedding = draft.manifest.embedding
+    needy = [shard for shard in draft.shelf.shards if not shard.vectors]
+    if embedding is None or not needy:
+        return
+    donors = [shard for shard in draft.donors if shard.vectors]
+    shelf = Shelf([*donors, *needy])
+    first_needy = shelf.starts[len(donors)]
+    sources = first_equals(np.concatenate([shard.arrays["digests"] for shard in shelf.shards]))
+    unseen = np.flatnonzero(sources == np.arange(len(shelf)))
+    unseen = unseen[unseen >= first_needy]
+
+    def tasks() -> Iterator[_Task]:
+        for shard, rows in shelf.locate(unseen):
+            for start in range(0, len(rows), ROWS_A_TASK):
+                yield _Task(draft.folder.absolute(), embedding, shard, rows[start:][:ROWS_A_TASK])
+
+    @lru_cache(maxsize=2)
+    def vectors_of(shard: Shard) -> Halves:
+        index = finished.get(shard, shard).vectors
+        assert index
+        return index.vectors()
+
+    finished: dict[Shard, Shard] = {}
+    # One model on all of this machine's cores is as fast as one a core, and far smaller.
+    encoded = (executor or LocalPool(workers=1)).run(_encode, tasks())
+    with stage("Encoding", len(unseen)) as advance:
+        for shard, span in list(shelf)[len(donors) :]:
+            wanted, places = np.unique(sources[span], return_inverse=True)
+            earlier = wanted[wanted < span.start]
+            found = [vectors_of(other)[rows] for other, rows in shelf.locate(earlier)]
+            while sum(map(len, found)) < len(wanted):
+                found.append(np.array(map_arrays(draft.folder, next(encoded).part)["vectors"]))
+                advance(len(found[-1]))
+            part = write_vectors(draft.folder, np.concatenate(found)[places])
+            entry = replace(shard.entry, parts={**shard.entry.parts, "vectors": part})
+            finished[shard] = Shard(draft.folder, entry)
+    shards = [finished.get(shard, shard) for shard in draft.shelf.shards]
+    draft.rearrange(shards, np.zeros(0, np.int64))
+
+
+def choose_model(draft: Draft, model: str | None) -> None:
+    """Set the model: by default the draft's own, if any. Another model's vectors are dropped."""
+    present = draft.manifest.embedding
+    chosen = embedding_of(Encoder(locate(model or (present.model if present else DEFAULT_ENCODER))))
+    draft.amend(embedding=chosen)
+    if present and are_alike(present, chosen):
+        return
+    draft.donors = []
+    entries = [
+        replace(entry, parts={role: p for role, p in entry.parts.items() if role != "vectors"})
+        for entry in draft.manifest.shards
+    ]
+    draft.rearrange(entries, np.zeros(0, np.int64))

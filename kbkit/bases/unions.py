@@ -1,0 +1,71 @@
+"""`union`: knowledge bases joined by reference, or merged into one."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from kbkit.bases import graphs, layout
+from kbkit.bases.changes import DedupChoice
+from kbkit.bases.draft import Draft
+from kbkit.bases.drafting import Target, check_shards, drafting, finish
+from kbkit.bases.loading import settle
+from kbkit.bases.opening import KnowledgeBase, open_members
+from kbkit.errors import OptionError, StoreError
+from kbkit.store.manifest import MOST_SOURCES, Manifest, Tally, read_manifest
+from kbkit.store.snapshot import Snapshot
+from kbkit.store.writer import commit, writing
+
+_log = logging.getLogger(__name__)
+
+
+def _members(target: Target, members: Sequence[Path]) -> tuple[list[str], list[KnowledgeBase]]:
+    """The members as paths from the union's folder, and the knowledge bases under them."""
+    if not members:
+        raise OptionError("a union needs at least one member")
+    for member in members:
+        read_manifest(member)
+    here = target.folder.resolve()
+    paths = [Path(os.path.relpath(member.resolve(), here)).as_posix() for member in members]
+    return list(dict.fromkeys(paths)), open_members(target.folder, paths)
+
+
+def union(target: Target, members: Sequence[Path]) -> None:
+    paths, _ = _members(target, members)
+    with writing(target.folder, target.intent):
+        commit(target.folder, Manifest(kind="union", members=paths))
+
+
+def merge(target: Target, members: Sequence[Path], choice: DedupChoice, shards: int | None) -> None:
+    check_shards(shards)
+    named = [pair for leaf in _members(target, members)[1] for pair in leaf.snapshots]
+    snapshots = [snapshot for _, snapshot in named]
+    manifests = [snapshot.manifest for snapshot in snapshots]
+    if len({each.kind for each in manifests}) > 1:
+        raise StoreError("a graph and a text cannot be merged. Unite them without --merge")
+    with drafting(target, choice.settings([m.settings for m in manifests])) as (draft, executor):
+        sources = dict.fromkeys(source for each in manifests for source in each.sources)
+        draft.amend(sources=list(sources)[:MOST_SOURCES])
+        if manifests[0].kind == "graph":
+            tables = list(map(graphs.edges_of, snapshots))
+            draft.amend(tally=Tally(read=sum(map(len, tables))))
+            graphs.write_graph(draft, tables, graphs.language_of(snapshots[0]), shards, executor)
+        else:
+            layout.copy_members(draft, named, executor)
+            draft.amend(tally=Tally(read=len(draft.shelf)))
+            settle(draft, shards, executor)
+        _inherit_vectors(draft, snapshots)
+        finish(draft)
+
+
+def _inherit_vectors(draft: Draft, members: list[Snapshot]) -> None:
+    """If the members that have vectors agree on the model, the rest are encoded with it too."""
+    if not (embeddings := [each.manifest.embedding for each in members if each.manifest.embedding]):
+        return
+    from kbkit.retrieval.dense import are_alike
+
+    if all(are_alike(embeddings[0], other) for other in embeddings):
+        draft.amend(embedding=embeddings[0])
+        draft.donors = [shard for member in members for shard in member.shelf.shards]
+    else:
+        _log.warning("The members' vectors are from different models. Run `kbkit encode` next")

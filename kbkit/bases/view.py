@@ -1,0 +1,121 @@
+"""The snapshots that a knowledge base had when it was opened, searched as one."""
+
+import logging
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, repeat
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbkit.errors import StoreError
+from kbkit.execution.collector import uncollected
+from kbkit.graph.graph import Graph
+from kbkit.records import Document, Hit
+from kbkit.retrieval import filters
+from kbkit.retrieval.bm25 import Bm25, Weighting
+from kbkit.retrieval.protocol import Before, Method, Where
+from kbkit.retrieval.ranking import FUSION_DEPTH, Ranking, Scope, fused
+from kbkit.store.shelf import Shelf
+from kbkit.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from kbkit.models.encoder import Encoder
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    k: int
+    where: Where | None
+    before: Before
+    retriever: Method
+    weighting: Weighting
+
+
+class View:
+    def __init__(self, name: str, named: list[tuple[str, Snapshot]]) -> None:
+        self._name, self.named = name, named
+        self._shelf = Shelf([shard for _, snapshot in named for shard in snapshot.shelf.shards])
+        self.bm25 = Bm25(self._shelf)
+        self._noted: set[str | None] = set()
+        self._starts = [0, *accumulate(len(snapshot.shelf) for _, snapshot in named)]
+        self._origins: list[str] = []
+        self._origin_starts: list[int] = []
+        for (member, snapshot), start in zip(named, self._starts, strict=False):
+            origins = snapshot.manifest.origins
+            self._origins += [member, *(origin.name or member for origin in origins)]
+            self._origin_starts += [start, *(start + origin.start for origin in origins)]
+
+    @cached_property
+    def graph(self) -> Graph | None:
+        if not (graphs := [snapshot for _, snapshot in self.named if snapshot.graph_arrays]):
+            return None
+        if len(graphs) == 1:
+            return Graph(graphs[0].graph_arrays)
+        from kbkit.bases.graphs import united
+
+        return united(graphs)
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from kbkit.retrieval.dense import are_alike, encoder_for
+
+        first, *others = filter(None, (each.manifest.embedding for _, each in self.named))
+        for other in others:
+            if not are_alike(first, other):
+                raise StoreError(
+                    f"the members of {self._name} have vectors from {first.model} and from "
+                    f"{other.model}, which cannot be compared. Encode all with one model"
+                )
+        return encoder_for(first)
+
+    def search(self, queries: list[str], request: Request) -> list[list[Hit]]:
+        cutoffs = filters.cutoff_ordinals(request.before, len(queries))
+        self._note_exclusions(request.where, cutoffs)
+        hidden = [filters.hidden_rows(shard, request.where) for shard in self._shelf.shards]
+        with uncollected():
+            return list(map(self._hits, self._rank(queries, Scope(hidden, cutoffs), request)))
+
+    def _rank(self, queries: list[str], scope: Scope, request: Request) -> list[Ranking]:
+        k = request.k
+        if request.retriever == "bm25" or not queries:
+            return self.bm25.rank(queries, k, scope, request.weighting)
+        from kbkit.retrieval.dense import nearest
+
+        vectors = self._encoder.queries(queries)
+        if request.retriever == "dense":
+            return nearest(self._shelf, vectors, k, scope)
+        by_terms = self.bm25.rank(queries, max(k, FUSION_DEPTH), scope, request.weighting)
+        by_vectors = nearest(self._shelf, vectors, max(k, FUSION_DEPTH), scope)
+        return [fused(both, k) for both in zip(by_terms, by_vectors, strict=True)]
+
+    def _document(self, position: int) -> Document:
+        index = bisect_right(self._starts, position) - 1
+        return self.named[index][1].document(position - self._starts[index])
+
+    def _hits(self, ranking: Ranking) -> list[Hit]:
+        origins: Iterable[str] = repeat(self._origins[0])
+        if len(self._origins) > 1:
+            starts = self._origin_starts
+            origins = [self._origins[bisect_right(starts, at) - 1] for at in ranking.positions]
+        return list(map(Hit, origins, ranking.scores, repeat(self._document), ranking.positions))
+
+    def _note_exclusions(self, where: Where | None, days: NDArray[np.int32]) -> None:
+        """Say once why a filter leaves out documents that it says nothing about."""
+        for field in (where or {}).keys() - self._noted:
+            self._noted.add(field)
+            known = filters.fields(self._shelf)
+            if field.strip().casefold() not in {name.strip().casefold() for name in known}:
+                _log.warning(
+                    "%s: no document has the field %r, so none passes. Its fields are: %s",
+                    self._name, field, ", ".join(known) or "none",
+                )  # fmt: skip
+        if days.any() and None not in self._noted:
+            self._noted.add(None)
+            if count := filters.undated(self._shelf, days):
+                _log.warning("%s: %s undated documents are left out", self._name, f"{count:,}")

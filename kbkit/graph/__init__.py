@@ -1,0 +1,1 @@
+"""Knowledge graphs: their edges, entity linking, subgraphs and concept vectors."""

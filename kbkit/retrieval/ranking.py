@@ -1,0 +1,39 @@
+"""What every way of ranking stored documents takes and gives, and how two rankings fuse."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+FUSION_DEPTH = 100
+
+
+class Ranking(NamedTuple):
+    """Best first."""
+
+    positions: list[int]
+    scores: list[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which documents a search may return."""
+
+    hidden: list[NDArray[np.uint8]]
+    """For each shard, non-zero in the rows that are out of scope."""
+    cutoffs: NDArray[np.int32]
+    """For each query, the day that a document must predate, or zero."""
+
+
+def fused(rankings: Sequence[Ranking], k: int) -> Ranking:
+    """The mean of each ranking's scores, scaled to run from 0 for its last to 1 for its first."""
+    sums: dict[int, float] = defaultdict(float)
+    for positions, scores in rankings:
+        for position, score in zip(positions, scores, strict=True):
+            spread = scores[0] - scores[-1]
+            sums[position] += ((score - scores[-1]) / spread if spread else 1) / len(rankings)
+    best = sorted(sums, key=lambda position: (-sums[position], position))[:k]
+    return Ranking(best, [sums[position] for position in best])
