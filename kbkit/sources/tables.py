@@ -29,6 +29,7 @@ ONE_COLUMN = "\uffff"
 OPENING_ROWS = 60
 
 _COLUMNS = 20_000
+_UNCLOSED = "a quoted cell is not closed"
 _VALUE = re.compile(r"^[0-9]|[.!?]$|.{50}")
 
 
@@ -74,14 +75,16 @@ def split_rows(
     taken: list[tuple[int, str]] = []
     lenient = separator in ("\t", ONE_COLUMN)
 
-    def following(first: str) -> Iterator[str]:
+    def following(start: int, first: str) -> Iterator[str]:
         yield first + "\n"
         size = len(first)
         while more := returned.popleft() if returned else next(numbered, None):
             taken.append(more)
             size += len(more[1]) + 64  # Many short lines take more memory than their text.
-            if size > RECORD_BYTES or (lenient and _both_whole(first, more[1], separator, width)):
+            if lenient and (size > RECORD_BYTES or _both_whole(first, more[1], separator, width)):
                 return
+            if size > RECORD_BYTES and source:
+                raise InputError(str(Rejected(source, start, f"{_UNCLOSED}, or {TOO_LARGE}")))
             yield more[1] + "\n"
 
     while current := returned.popleft() if returned else next(numbered, None):
@@ -93,7 +96,10 @@ def split_rows(
             taken.clear()
             try:
                 reader = csv.reader(
-                    following(line), delimiter=separator, strict=True, skipinitialspace=spaced
+                    following(number, line),
+                    delimiter=separator,
+                    strict=True,
+                    skipinitialspace=spaced,
                 )
                 cells = next(reader)
                 line = "".join(cells)
@@ -101,8 +107,7 @@ def split_rows(
                 returned.extendleft(reversed(taken))
                 cells = line.split(separator, _COLUMNS)
                 if not lenient and (line.count('"') % 2 or len(cells) != width):
-                    cause = f"a quoted cell is not closed, or {TOO_LARGE}"
-                    yield Rejected(source, number, cause)
+                    yield Rejected(source, number, _UNCLOSED)
                     continue
                 for at, cell in enumerate(cells):
                     cells[at] = alone[0] if _unquote(alone := [cell]) else cell

@@ -13,6 +13,9 @@ class Call(NamedTuple):
     values: list[str]
     named: dict[str, str]
 
+    def value(self, at: int) -> str:
+        return self.values[at] if at < len(self.values) else ""
+
 
 _SILENT = re.compile(
     r"cit(?:e |ation)|sfn|harv|efn|refn|r$|rp$|ref$|note|#|ipa|respell|pronunc|audio|infobox|legend"
@@ -167,8 +170,7 @@ def _as_of(call: Call) -> str:
 
 
 def _old_style_date(call: Call) -> str:
-    day, year, old = [*call.values, "", "", ""][:3]
-    return f"{day} (O.S. {old}) {year}"
+    return f"{call.value(0)} (O.S. {call.value(2)}) {call.value(1)}"
 
 
 def _fraction(call: Call) -> str:
@@ -245,16 +247,8 @@ _BY_NAMES: dict[str, _Renderer] = {
     "e,10^,x10^": lambda call: f"×10^{_first(call)}",
     "sup": lambda call: f"<sup>{_first(call)}</sup>",
     "angbr": lambda call: f"⟨{_first(call)}⟩",
-    "inflation": lambda call: "{1} (at {2} prices)".format(
-        *call.values,
-        "",
-        "",
-    ),
-    "pop density": lambda call: "{} per {} {}".format(
-        *call.values,
-        "",
-        "",
-    ),
+    "inflation": lambda call: f"{call.value(1)} (at {call.value(2)} prices)",
+    "pop density": lambda call: f"{call.value(0)} per {call.value(1)} {call.value(2)}",
     "music": lambda call: {"flat": "♭", "sharp": "♯", "natural": "♮"}.get(_first(call), ""),
     "zh": lambda call: ", ".join(filter(None, map(call.named.get, "cstp"))),
     ",".join(_CURRENCIES): lambda call: _CURRENCIES[call.name] + _first(call),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kbkit.errors import InputError
 from kbkit.records import Document
-from kbkit.sources import decoding
+from kbkit.sources import decoding, tables
 from kbkit.sources.claims import read_claims
 from kbkit.sources.reading import read
 
@@ -146,3 +146,9 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     assert list(read(path)) == [Document("7", "", "Rain.", {"Label": "True", "date": "2020-01-02"})]
     (claim,) = read_claims(path).claims
     assert (claim.id, claim.label, claim.meta) == ("7", "SUPPORTED", {"Date": "2020-01-02"})
+
+
+def test_a_quote_that_stays_open_past_the_limit_stops_the_reading(records, monkeypatch):
+    monkeypatch.setattr(tables, "RECORD_BYTES", 1000)
+    with pytest.raises(InputError, match="line 2: a quoted cell is not closed"):
+        records("a.csv", 'id,text\n1,"open\n' + "2,more\n" * 100)

@@ -150,13 +150,13 @@ def test_cirrus_dumps(records):
 def test_both_of_wikiextractors_layouts_agree(records):
     url, body = (
         "https://w.example/wiki?curid=1",
-        'R&amp;D "x"\n\nIt began in 1990 as one of the first.\nHistory.\nIt grew.',
+        'R&amp;D "x"\n\nIt began.\nThe lab is in Oslo.\nHistory.\nIt grew.',
     )
     as_doc = f'<doc id="1" url="{url}" title="R&amp;D &quot;x&quot;">\n{body}\n\n</doc>\n'
     as_json = lines({"id": "1", "url": url, "title": 'R&amp;D "x"', "text": body})
     for content in (as_doc, as_json):
         assert records("wiki_00", content, intro=True) == [
-            Document("1", 'R&D "x"', "It began in 1990 as one of the first.", {"url": url})
+            Document("1", 'R&D "x"', "It began.\nThe lab is in Oslo.", {"url": url})
         ]
         assert records("wiki_00", content)[0].text.endswith("It grew.")
 

@@ -13,8 +13,12 @@ _LEFT_OVER = re.compile(
     r"|__[A-Z]+__|\[\[|\]\]|^(?:Section|BULLET)::::-? ?|^[!|] ?(?:\w+=[^|\n]*\|? ?|-.*|\})",
     re.MULTILINE,
 )
-# Old versions drop a heading and leave a blank line. Newer ones give it a full stop.
-_HEADING = re.compile(r"\n(?:\n|Section::::|(?:\S+ ){0,5}\S+\.\n)")
+# A heading is a short line with a full stop and no verb. Old versions drop headings altogether, and
+# then only the first paragraph is sure to be introduction.
+_HEADING = re.compile(
+    r"\n(?:\n|Section::::|(?!(?:It|He|She|They) |.*\b(?:is|are|was|were|has|have|had)\b)"
+    r"(?:\S+ ){0,7}\S+\.\n)"
+)
 
 
 def read(fields: Fields, options: ReadOptions) -> Document:
