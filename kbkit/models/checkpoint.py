@@ -16,6 +16,7 @@ _TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 _SETTINGS = ("*.json", "vocab.txt", "merges.txt", "*.model")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _HUB_SECONDS = 10
+_FINGERPRINT_STRIDE = 1 << 23
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,16 @@ class Checkpoint:
         """The names of the outputs, in order."""
         named = self.config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
         return [str(named[index]) for index in sorted(named, key=int)]
+
+    def fingerprint(self) -> str:
+        """A digest of samples of the weights, which is the same wherever they are kept."""
+        digest = xxhash.xxh3_128()
+        for path in sorted(self.folder.glob("*.safetensors")):
+            with path.open("rb") as file:
+                for offset in range(0, path.stat().st_size, _FINGERPRINT_STRIDE):
+                    file.seek(offset)
+                    digest.update(file.read(1 << 16))
+        return digest.hexdigest()
 
     @property
     def has_segments(self) -> bool:

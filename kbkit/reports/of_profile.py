@@ -20,7 +20,13 @@ def profile_report(
     rows = list(zip(scored.claims, scored.findings, strict=True)) if scored else []
     names = [kb.name for kb in scored.kbs] if scored else []
     entries = [_entry(claim, names, row) for claim, row in rows]
-    sections = [_ranking(profile), _distributions(profile), _overlap(profile), _gaps(profile)]
+    sections = [
+        _ranking(profile),
+        _graphs(profile),
+        _distributions(profile),
+        _overlap(profile),
+        _gaps(profile),
+    ]
     return Report(
         title="Which knowledge base can check these claims?",
         headline=_recommendation(profile),
@@ -109,6 +115,20 @@ def _ranking(profile: Profile) -> Section:
         [Table(header, [row(kb) for kb in profile.kbs])],
         brief=True,
     )
+
+
+def _graphs(profile: Profile) -> Section | None:
+    rows = [
+        [Value(kb.name), Value(f"{kb.linked:.0%}"), Value(f"{kb.connected:.0%}")]
+        for kb in profile.kbs
+        if kb.linked is not None
+    ]
+    text = (
+        "A claim is linked if it names a concept of the graph, and connected if it names two "
+        "within two steps of each other."
+    )
+    table = Table(["Graph", "Linked", "Connected"], rows)
+    return Section("Concepts", text, [table], brief=True) if rows else None
 
 
 def _distributions(profile: Profile) -> Section:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
+from kbkit.bases.opening import KnowledgeBase
 from kbkit.records import Claim
 from kbkit.retrieval.protocol import Retriever
 from kbkit.suitability.gaps import Gap, find_gaps
@@ -40,6 +41,10 @@ class KbFit(Struct, frozen=True):
     """Claims by the confidence of their best evidence, in tenths."""
     overlap: dict[str, float]
     """The share of claims that both this and the named knowledge base cover."""
+    linked: float | None = None
+    """For a graph, the share of claims that name one of its concepts."""
+    connected: float | None = None
+    """For a graph, the share that name two concepts within two steps of each other."""
 
 
 class UnionFit(Struct, frozen=True):
@@ -120,8 +125,11 @@ def _kb_fit(scored: Survey, kb: int) -> KbFit:
     ranking = scored.ranking
     fit, coverage, covered = ranking.fit(kb), ranking.coverage(kb), ranking.covered
     behind = None if kb == ranking.order[0] else ranking.lead(ranking.order[0], kb)
+    base, reach = scored.kbs[kb], None
+    if isinstance(base, KnowledgeBase) and base.kind == "graph":
+        reach = base.graph.reach([claim.text for claim in scored.claims])
     return KbFit(
-        name=scored.kbs[kb].name,
+        name=base.name,
         fit=fit.mean,
         fit_interval=fit.interval,
         coverage=coverage.mean,
@@ -135,6 +143,8 @@ def _kb_fit(scored: Survey, kb: int) -> KbFit:
             scored.kbs[other].name: float((covered[:, kb] & covered[:, other]).mean())
             for other in ranking.order
         },
+        linked=reach.linked if reach else None,
+        connected=reach.connected if reach else None,
     )
 
 
