@@ -4,7 +4,18 @@ from typing import Any
 
 import click
 
-from kbkit.cli import building, graphs, inspecting, recipes, searching
+from kbkit.cli import (
+    building,
+    demo,
+    evaluating,
+    graphs,
+    inspecting,
+    profiling,
+    recipes,
+    searching,
+    training,
+    verifying,
+)
 from kbkit.cli.terminal import narrating
 from kbkit.errors import KbkitError, OptionError
 from kbkit.reports.plain import printable
@@ -45,5 +56,10 @@ for command in (
     inspecting.ledger,
     searching.search,
     graphs.subgraph,
+    profiling.profile,
+    verifying.verify,
+    evaluating.evaluate,
+    training.train,
+    demo.demo,
 ):
     main.add_command(command)
