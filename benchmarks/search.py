@@ -51,9 +51,13 @@ def bm25s_index(passages, folder):
     return bm25s.BM25.load(folder)
 
 
-def speed(data, passages, work):
+def sample_claims(data):
     sets = [read_claims(data / "claims" / name).claims for name in CLAIM_SETS]
-    queries = [claim.text for claims in sets for claim in random.Random(0).sample(claims, 250)]
+    return [claim.text for claims in sets for claim in random.Random(0).sample(claims, 250)]
+
+
+def speed(data, passages, work):
+    queries = sample_claims(data)
     peer = bm25s_index(passages, work / "bm25s")
     kb = kbkit.open(work / "kb") if (work / "kb").exists() else kbkit.build(work / "kb", passages)
 

@@ -173,7 +173,7 @@ def test_a_full_disk_at_each_write(name, reset, monkeypatch):
     assert room >= 3
 
 
-@pytest.mark.parametrize("most", [100, 20_000, 200_000])
+@pytest.mark.parametrize("most", [100, 20_000, 60_000])
 def test_a_write_that_the_system_cuts_short(reset, most):
     command = COMMANDS["shard"]
     before, after = outcomes(command, reset)

@@ -1,0 +1,145 @@
+"""Linking and subgraph extraction against spaCy's matcher with networkx, and a full-size build.
+
+    python -m benchmarks.graph DATA [--rows 34000000] [--keep FOLDER]
+
+The peer gets its fastest set-up: a PhraseMatcher on table lemmas, with no tagger, and both loaded
+from pickles. The generated dump has the real one's row count and size, and gives a graph of about
+800,000 concepts and 2.5 million edges whose hubs, of up to 10,000 neighbours, are common words.
+"""
+
+import argparse
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import spacy
+from spacy.matcher import PhraseMatcher
+from xopen import xopen
+
+import kbkit
+from benchmarks.measure import best_of, run
+from kbkit.graph.edges import Edges
+from kbkit.sources.claims import read_claims
+from kbkit.text.analyzer import STOP_WORDS, words
+
+RELATIONS = ["RelatedTo"] * 10 + ["IsA", "IsA", "Synonym", "Antonym", "AtLocation", "UsedFor"]
+DETAILS = (
+    '{"dataset": "/d/wiktionary/en", "license": "cc:by-sa/4.0", "sources": [{"contributor": '
+    '"/s/resource/wiktionary/en", "process": "/s/process/wikiparsec/2"}], "weight": 1.0}'
+)
+
+
+def generate_dump(data, path, rows):
+    rng = np.random.default_rng(0)
+    claims = read_claims(data / "claims/creak/train.json").claims
+    counts = Counter(word for claim in claims for word in words(claim.text) if word.isalpha())
+    common = [word for word, _ in counts.most_common() if word not in STOP_WORDS]
+    pairs = rng.integers(len(common), size=(900_000, 2)).tolist()
+    names = common + [
+        f"{common[a]}_{common[b]}" if a % 2 else common[a] + common[b] for a, b in pairs
+    ]
+    shares = 1 / (np.arange(len(names)) + 12.0) ** 0.82
+    with xopen(path, "wt", compresslevel=1) as file:
+        for start in range(0, rows, 1_000_000):
+            size = min(1_000_000, rows - start)
+            ends = rng.choice(len(names), (size, 2), p=shares / shares.sum())
+            ends[::4, 0] = rng.integers(len(names), size=len(ends[::4]))
+            languages = rng.choice(["en", "fr", "de", "ja"], size, p=[0.074, 0.4, 0.3, 0.226])
+            for n, ((a, b), language) in enumerate(
+                zip(ends.tolist(), languages.tolist(), strict=True)
+            ):
+                relation = f"/r/{RELATIONS[n % 16]}"
+                head, tail = f"/c/{language}/{names[a]}/n", f"/c/{language}/{names[b]}"
+                file.write(
+                    f"/a/[{relation}/,{head}/,{tail}/]\t{relation}\t{head}\t{tail}\t{DETAILS}\n"
+                )
+
+
+def lemmatiser():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("lemmatizer", config={"mode": "lookup"})
+    nlp.initialize()
+    return nlp
+
+
+def save_peer(kb, path):
+    edges = Edges.from_arrays(kb.graph.arrays)
+    graph = nx.MultiDiGraph()
+    graph.add_edges_from((e.head, e.tail, e.relation, {"weight": e.weight}) for e in edges)
+    names = [name for name in edges.concepts if name.count("_") < 4 and name not in STOP_WORDS]
+    found = lemmatiser().pipe(name.replace("_", " ") for name in names)
+    patterns = {
+        name: [token.lemma for token in doc] for name, doc in zip(names, found, strict=True)
+    }
+    path.write_bytes(pickle.dumps((graph, patterns)))
+
+
+def load_peer(path):
+    graph, patterns = pickle.loads(path.read_bytes())
+    nlp = lemmatiser()
+    matcher = PhraseMatcher(nlp.vocab, attr="LEMMA")
+    for name, lemmas in patterns.items():
+        matcher.add(name, [lemmas])
+
+    def subgraph(text):
+        linked = list({nlp.vocab.strings[key] for key, _, _ in matcher(nlp(text.lower()))})
+        around = [graph.succ[name].keys() | graph.pred[name].keys() for name in linked]
+        bridges = Counter(b for one, other in combinations(around, 2) for b in one & other)
+        nodes = {*linked, *(name for name, _ in bridges.most_common(200 - len(linked)))}
+        return list(graph.subgraph(nodes).edges(keys=True))
+
+    return subgraph
+
+
+def compare(folder, texts):
+    kb, pickled = kbkit.open(folder), folder.with_suffix(".pickle")
+    hub = np.diff(kb.graph.arrays["neighbour_starts"]).max()
+    print(
+        f"{kb.graph.concept_count:,} concepts, {kb.graph.edge_count:,} edges, largest hub {hub:,}"
+    )
+    if not pickled.exists():
+        save_peer(kb, pickled)
+    loaded = []
+    theirs = best_of(1, lambda: loaded.append(load_peer(pickled)))
+    ours = best_of(3, lambda: kbkit.open(folder).graph)
+    print(f"  opening:  peer {theirs:.1f} s, kbkit {1e3 * ours:.1f} ms, {theirs / ours:,.0f}x")
+    theirs, ours = (
+        best_of(2, lambda f=find: sum(1 for _ in map(f, texts))) / len(texts)
+        for find in (loaded[0], kb.graph.subgraph)
+    )
+    print(
+        f"  a claim:  peer {1e3 * theirs:.2f} ms, kbkit {1e3 * ours:.2f} ms, {theirs / ours:.1f}x"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=34_000_000)
+    parser.add_argument("--keep", type=Path, help="Keep the dump and the peer's pickles here.")
+    options = parser.parse_args()
+    texts = [claim.text for claim in read_claims(options.data / "claims/creak/dev.json").claims]
+    with tempfile.TemporaryDirectory() as name:
+        work = options.keep or Path(name)
+        kbkit.build(work / "shared", options.data / "conceptnet/assertions.csv.gz", force=True)
+        compare(work / "shared", texts)
+
+        if not (dump := work / "dump.csv.gz").exists():
+            generate_dump(options.data, dump, options.rows)
+        plain = run(["gzip", "-dc", dump], stderr=subprocess.DEVNULL)
+        cost = run([sys.executable, "-m", "kbkit", "build", work / "full", dump, "--force"])
+        print(
+            f"build: {cost.seconds:.0f} s in {cost.megabytes:,.0f} MB; "
+            f"gzip -d: {plain.seconds:.0f} s; {cost.seconds / plain.seconds:.2f}x"
+        )
+        compare(work / "full", texts[:300])
+
+
+if __name__ == "__main__":
+    main()
