@@ -45,9 +45,8 @@ def regression(name, columns, scale, labels):
     """Weights and biases on the raw columns, a row for each label."""
     mean, factor = columns.mean(axis=0), scale / columns.std(axis=0)
     model, scaled = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000), (columns - mean) * factor
-    print(
-        f"{name}: {len(labels)} claims, cross-validated {cross_val_score(model, scaled, labels).mean():.3f}"
-    )
+    accuracy = cross_val_score(model, scaled, labels).mean()
+    print(f"{name}: {len(labels)} claims, cross-validated accuracy {accuracy:.3f}")
     model.fit(scaled, labels)
     weight = model.coef_ * factor
     table = np.column_stack([weight, model.intercept_ - weight @ mean])

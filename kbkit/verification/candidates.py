@@ -57,17 +57,22 @@ def sentences_of(hit: Hit) -> Iterator[Candidate]:
 def rated_sentences(hits: Sequence[Hit], weights: Mapping[str, float]) -> Iterator[Candidate]:
     """The sentences of one search's hits. `weights` has each claim term's share of the claim."""
     for hit in hits:
-        text, spans = hit.text, sentence_spans(hit.text)
+        spans, term_sets = _analysed(hit.text)
         in_title = term_set(hit.title)
         standing = _DOCUMENT_WEIGHT * hit.score / hits[0].score if hits[0].score > 0 else 0.0
-        for index, (start, end) in enumerate(spans):
-            present = term_set(text[start:end])
+        for index, present in enumerate(term_sets):
             overlap = sum(
                 weight if term in present else _TITLE_WEIGHT * weight
                 for term, weight in weights.items()
                 if term in present or term in in_title
             )
             yield Candidate(hit, spans, index, overlap + standing)
+
+
+@lru_cache(maxsize=128)  # Claims on one topic keep finding the same documents.
+def _analysed(text: str) -> tuple[list[Span], list[set[str]]]:
+    spans = sentence_spans(text)
+    return spans, [term_set(text[start:end]) for start, end in spans]
 
 
 def most_promising(candidates: Sequence[Candidate], budget: int) -> list[Candidate]:

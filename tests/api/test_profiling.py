@@ -108,3 +108,14 @@ def test_bad_input_gets_one_message(kbs, tmp_path):
         (message,) = run("profile", *arguments, status=1).stderr.splitlines()
         assert cause in message
     assert ".html" in run("profile", CLAIMS, "--kb", kbs[0], "--report", "fit.pdf", status=2).stderr
+
+
+def test_a_graph_is_ranked_with_its_reach(kbs, tmp_path):
+    edges = tmp_path / "edges.csv"
+    edges.write_text("head,relation,tail\nwhale,IsA,mammal\nfish,CapableOf,swim\n")
+    graph = kbkit.build(tmp_path / "graph", edges, workers=1)
+    claims = ["A whale is a mammal.", "Whales are large.", "Chess is old.", "Venus is hot."]
+    result = {kb.name: kb for kb in kbkit.profile(claims, [graph, kbs[2]]).kbs}
+    assert (result["graph"].linked, result["graph"].connected) == (0.5, 0.25)
+    assert result["graph"].coverage >= 0.25
+    assert result["news"].linked is None

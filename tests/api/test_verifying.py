@@ -11,7 +11,7 @@ from kbkit.records import Flag, Label, Reason, Stance
 from kbkit.verification.options import DEFAULT_NLI, CheckOptions
 from tests.verification.corpora import demo_kbs, flags, kb_of, run, run_json
 
-TRUE, FALSE = "An octopus has three hearts.", "Sydney is the capital of Australia."
+TRUE, FALSE = "An octopus has three hearts.", "The Panama Canal opened in 1850."
 OFF_TOPIC = "The largest bitcoin exchange is in Tokyo."
 BRIDGE = "The Alder Bridge opened in 1932."
 
