@@ -7,6 +7,8 @@ from .api.building import encode as encode
 from .api.building import remove as remove
 from .api.building import shard as shard
 from .api.building import union as union
+from .api.decker import ablate as ablate
+from .api.decker import train_decker as train_decker
 from .api.demo import demo as demo
 from .api.evaluating import evaluate as evaluate
 from .api.graphs import subgraph as subgraph
@@ -37,6 +39,7 @@ from .records import Claim as Claim
 from .records import Document as Document
 from .records import Edge as Edge
 from .records import Evidence as Evidence
+from .records import Explanation as Explanation
 from .records import Flag as Flag
 from .records import Hit as Hit
 from .records import Label as Label
@@ -48,8 +51,11 @@ from .sources.claims import ClaimSet as ClaimSet
 from .sources.claims import read_claims as read_claims
 from .sources.pieces import ClaimOptions as ClaimOptions
 from .sources.pieces import ReadOptions as ReadOptions
+from .suitability.ablation import Ablation as Ablation
 from .suitability.evaluation import Evaluation as Evaluation
 from .suitability.profile import Profile as Profile
+from .verification.decker.options import DeckerOptions as DeckerOptions
+from .verification.decker.results import DeckerTraining as DeckerTraining
 from .verification.options import CheckOptions as CheckOptions
 from .verification.options import TrainOptions as TrainOptions
 from .verification.training import Training as Training

@@ -36,17 +36,9 @@ def evaluate(
     reading: ClaimOptions | None = None,
 ) -> Evaluation:
     """Check every claim set against every knowledge base. `sample` caps the claims of each set."""
-    if sample is not None and sample < 1:
-        raise OptionError(f"the sample must have at least one claim, not {sample}")
-    options, sources = options or CheckOptions(), _named(claim_sets)
-    path = report_path(report, [source for _, source in sources])
-    tasks: dict[str, list[Query]] = {}
-    for given_name, source in sources:
-        claim_set = read_claims(source, replace(reading or ClaimOptions(), check_labels=True))
-        name = base = given_name or claim_set.name
-        if name in tasks:
-            name = f"{base}~{len(tasks) + 1}"
-        tasks[name] = queries(_gradable(name, claim_set.claims, options, sample), options)
+    options = options or CheckOptions()
+    path = report_path(report, [source for _, source in _named(claim_sets)])
+    tasks = labelled_sets(claim_sets, sample, options, reading)
     bases, finder = open_all(kbs, options), EvidenceFinder(options)
     verifier = make_verifier(options, labels_only=True)
     surveys = (
@@ -57,6 +49,22 @@ def evaluate(
         models = {"scorer": finder.checkpoint, "verifier": verifier.checkpoint}
         write_report(evaluation_report(result, provenance(bases, options, **models)), path)
     return result
+
+
+def labelled_sets(
+    claim_sets: ClaimSets, sample: int | None, options: CheckOptions, reading: ClaimOptions | None
+) -> dict[str, list[Query]]:
+    """The labelled claims of each set, by its name. `sample` caps each."""
+    if sample is not None and sample < 1:
+        raise OptionError(f"the sample must have at least one claim, not {sample}")
+    tasks: dict[str, list[Query]] = {}
+    for given_name, source in _named(claim_sets):
+        claim_set = read_claims(source, replace(reading or ClaimOptions(), check_labels=True))
+        name = base = given_name or claim_set.name
+        if name in tasks:
+            name = f"{base}~{len(tasks) + 1}"
+        tasks[name] = queries(_gradable(name, claim_set.claims, options, sample), options)
+    return tasks
 
 
 def _named(claim_sets: ClaimSets) -> list[tuple[str | None, Claims]]:
@@ -78,7 +86,7 @@ def _gradable(
     kept = [claim for claim in claims if claim.label in labels]
     wanted = f"labelled {' or '.join(labels)}"
     if not kept:
-        raise InputError(f"{name} has no claim {wanted}, so there is nothing to evaluate")
+        raise InputError(f"{name} has no claim {wanted}, so there is nothing to evaluate or learn")
     if len(kept) < len(claims):
         log.warning("%s: left out %d claims that are not %s", name, len(claims) - len(kept), wanted)
     chosen = np.random.default_rng(options.seed).permutation(len(kept))[:sample]

@@ -6,6 +6,7 @@ import click
 
 from kbkit.cli import (
     building,
+    decker,
     demo,
     evaluating,
     graphs,
@@ -60,6 +61,8 @@ for command in (
     verifying.verify,
     evaluating.evaluate,
     training.train,
+    decker.ablate,
     demo.demo,
 ):
     main.add_command(command)
+training.train.add_command(decker.decker)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -43,14 +43,24 @@ def has_native_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def load_with_transformers(checkpoint: Checkpoint, *, new_head: bool = False) -> Any:
-    """The checkpoint as a float32 sequence classifier. No code of its own is run."""
+def _quiet_transformers() -> Any:
     import transformers
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    return transformers
+
+
+def load_bare_encoder(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
+    """The checkpoint without any head. No code of its own is run."""
+    kind = _quiet_transformers().AutoModel
+    return kind.from_pretrained(checkpoint.folder, dtype=dtype, trust_remote_code=False)
+
+
+def load_with_transformers(checkpoint: Checkpoint, *, new_head: bool = False) -> Any:
+    """The checkpoint as a float32 sequence classifier. No code of its own is run."""
     head: dict[str, Any] = {"num_labels": 1, "ignore_mismatched_sizes": True} if new_head else {}
-    model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+    model, loading = _quiet_transformers().AutoModelForSequenceClassification.from_pretrained(
         checkpoint.folder,
         dtype=torch.float32,
         trust_remote_code=False,
@@ -60,6 +70,10 @@ def load_with_transformers(checkpoint: Checkpoint, *, new_head: bool = False) ->
     if loading["missing_keys"] and not new_head:
         raise ModelError(f"{checkpoint.name} has no trained classifier on top of its encoder")
     return model
+
+
+class Classifier(Protocol):
+    def classify(self, ids: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]: ...
 
 
 class _AnyClassifier:
@@ -93,9 +107,7 @@ class Network:
         halved = not float32 and has_native_bfloat16(self._device)
         self._model = self._load(checkpoint, torch.bfloat16 if halved else torch.float32)
 
-    def _load(
-        self, checkpoint: Checkpoint, dtype: torch.dtype
-    ) -> lean.Bert | lean.Deberta | _AnyClassifier:
+    def _load(self, checkpoint: Checkpoint, dtype: torch.dtype) -> Classifier:
         family, weights = lean.family_of(checkpoint.config), checkpoint.folder / "model.safetensors"
         if family and weights.exists():
             stored = load_file(weights)

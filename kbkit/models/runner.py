@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kbkit.models.network import Network
 
 Pair = tuple[str, str]
+Text = Pair | str
 
 # Enough pairs to sort into batches with little padding, and few enough to lose little to Ctrl-C.
 _PAIRS_A_COMMIT = 2048
@@ -52,12 +53,13 @@ class Outputs:
 class Runner:
     """Loads torch and the weights only when it meets a pair that the cache does not have."""
 
-    def __init__(self, checkpoint: Checkpoint, options: RunOptions) -> None:
+    def __init__(self, checkpoint: Checkpoint, options: RunOptions, width: int = 0) -> None:
+        """`width` is that of the vectors kept, if it is not the model's own."""
         self.checkpoint = checkpoint
         self._options = options
         self._limit = token_limit(checkpoint, options.max_tokens)
         self._cache = OutputCache()
-        width = checkpoint.config["hidden_size"] if options.keep_vectors else 0
+        width = (width or checkpoint.config["hidden_size"]) if options.keep_vectors else 0
         self._row = np.dtype(
             [
                 ("logits", "<f4", (len(checkpoint.labels),)),
@@ -65,9 +67,14 @@ class Runner:
                 ("vector", "<f2", (width,)),
             ]
         )
-        self._settings = (checkpoint.revision, self._limit, options.float32, width)
+        self._settings: tuple[object, ...] = (
+            checkpoint.revision,
+            self._limit,
+            options.float32,
+            width,
+        )
 
-    def run(self, pairs: Sequence[Pair], advance: Advance = lambda steps: None) -> Outputs:
+    def run(self, pairs: Sequence[Text], advance: Advance = lambda steps: None) -> Outputs:
         keys = [xxhash.xxh3_128_digest(msgspec.msgpack.encode((self._settings, p))) for p in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
         rows = self._cache.get(list(distinct))
@@ -82,7 +89,7 @@ class Runner:
         table = np.frombuffer(b"".join(rows[key] for key in keys), self._row)
         return Outputs(table["logits"].copy(), table["cut"].copy(), table["vector"].copy())
 
-    def _compute(self, pairs: list[Pair], advance: Advance) -> NDArray[np.void]:
+    def _compute(self, pairs: list[Text], advance: Advance) -> NDArray[np.void]:
         table = np.zeros(len(pairs), self._row)
         with blaming(self.checkpoint):
             texts = self._tokenizer.encode_batch(pairs)
@@ -98,7 +105,9 @@ class Runner:
             raise ModelError(f"the model {self.checkpoint.name} gave scores that are not numbers")
         return table
 
-    def _cut_sides(self, pair: Pair, text: "Encoding") -> list[bool]:
+    def _cut_sides(self, pair: Text, text: "Encoding") -> list[bool]:
+        if isinstance(pair, str):
+            return [bool(text.overflowing), False]
         alone = self._tokenizer.encode_batch(list(pair), add_special_tokens=False)
         return [text.sequence_ids.count(side) < len(alone[side]) for side in (0, 1)]
 

@@ -168,7 +168,9 @@ class EvidenceFinder:
         for place, text in enumerate(texts):
             found: list[Candidate] = []
             for member, hits in searches:
-                if self._as_paper:
+                if self._as_paper and self._options.verifier == "decker":  # It reads passages.
+                    found += (Candidate(hit, [(0, len(hit.text))], 0) for hit in hits[place])
+                elif self._as_paper:
                     found += chain.from_iterable(map(sentences_of, hits[place]))
                 else:
                     found += rated_sentences(hits[place], _term_weights(text, member))

@@ -1,0 +1,149 @@
+"""`train_decker` and `ablate`: a Decker for your own claims, and what each of its parts adds."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kbkit.api.evaluating import ClaimSets, labelled_sets
+from kbkit.api.inputs import Bases, open_all
+from kbkit.api.opening import StrPath, open
+from kbkit.errors import InputError, OptionError
+from kbkit.models.checkpoint import locate
+from kbkit.records import Label
+from kbkit.sources.claims import ClaimOptions
+from kbkit.suitability.ablation import FULL, Ablation, compare
+from kbkit.verification.decker.options import VARIANTS, DeckerOptions, check_choice
+from kbkit.verification.decker.results import DeckerTraining
+from kbkit.verification.evidence import EvidenceFinder, Query, pooled
+from kbkit.verification.options import CheckOptions
+from kbkit.verification.verifier import Case
+
+if TYPE_CHECKING:
+    from kbkit.verification.decker.training import Course
+
+log = logging.getLogger(__name__)
+
+_HELD_OUT = 0.1
+
+
+def train_decker(
+    claims: ClaimSets,
+    kbs: Bases,
+    output: StrPath,
+    *,
+    dev: ClaimSets | None = None,
+    sample: int | None = None,
+    decker: DeckerOptions | None = None,
+    options: CheckOptions | None = None,
+    reading: ClaimOptions | None = None,
+) -> DeckerTraining:
+    """Train on labelled claims, into a new folder. The same call resumes a run that was stopped.
+
+    The graph is `options.graph`. `sample` caps each training set. Without `dev`, a tenth of the
+    claims is held out to choose the epoch.
+    """
+    from kbkit.verification.decker.training import check_destination, fit_decker
+
+    decker, options = decker or DeckerOptions(), _for_decker(options)
+    check_destination(folder := Path(output))
+    taught, held = _divide(claims, dev, sample, options, reading)
+    return fit_decker(_course(taught, held, [], kbs, decker, options), folder, decker, options)
+
+
+def ablate(
+    claims: ClaimSets,
+    kbs: Bases,
+    tests: ClaimSets,
+    *,
+    variants: Sequence[str] = tuple(VARIANTS),
+    seeds: int = 1,
+    dev: ClaimSets | None = None,
+    sample: int | None = None,
+    decker: DeckerOptions | None = None,
+    options: CheckOptions | None = None,
+    reading: ClaimOptions | None = None,
+) -> Ablation:
+    """Train the full model and each variant as `train_decker` would, and score them on `tests`."""
+    for name in variants:
+        check_choice("a variant", name, tuple(VARIANTS))
+    if seeds < 1:
+        raise OptionError(f"seeds must be at least 1, not {seeds}")
+    from kbkit.verification.decker.training import examine
+
+    decker, options = decker or DeckerOptions(), _for_decker(options)
+    taught, held = _divide(claims, dev, sample, options, reading)
+    test_sets = labelled_sets(tests, None, options, reading)
+    course = _course(taught, held, _together(test_sets), kbs, decker, options)
+    right = {}
+    for name in dict.fromkeys([FULL, *variants]):
+        changed = replace(decker, **VARIANTS.get(name, {}))
+        runs = (replace(options, seed=options.seed + run) for run in range(seeds))
+        right[name] = np.array([examine(course, changed, seeded) for seeded in runs])
+        log.info("%s: %.1f%% right", name, 100 * right[name].mean())
+    return compare(right, {name: len(asked) for name, asked in test_sets.items()})
+
+
+def _for_decker(options: CheckOptions | None) -> CheckOptions:
+    return replace(options or CheckOptions(), verifier="decker")
+
+
+def _together(sets: Mapping[str, Sequence[Query]]) -> list[Query]:
+    return [query for asked in sets.values() for query in asked]
+
+
+def _divide(
+    claims: ClaimSets,
+    dev: ClaimSets | None,
+    sample: int | None,
+    options: CheckOptions,
+    reading: ClaimOptions | None,
+) -> tuple[list[Query], list[Query]]:
+    asked = _together(labelled_sets(claims, sample, options, reading))
+    if dev:
+        return asked, _together(labelled_sets(dev, None, options, reading))
+    # By text, so that a claim that is listed twice cannot be on both sides.
+    texts = list(dict.fromkeys(query.claim.text for query in asked))
+    order = np.random.default_rng(options.seed).permutation(len(texts))
+    held = {texts[place] for place in order[: max(1, round(_HELD_OUT * len(texts)))]}
+    return (
+        [query for query in asked if query.claim.text not in held],
+        [query for query in asked if query.claim.text in held],
+    )
+
+
+def _course(
+    taught: Sequence[Query],
+    dev: Sequence[Query],
+    tests: Sequence[Query],
+    kbs: Bases,
+    decker: DeckerOptions,
+    options: CheckOptions,
+) -> "Course":
+    from kbkit.verification.decker.training import Course
+
+    known = {query.claim.label for query in taught}
+    if missing := [label for label in (Label.SUPPORTED, Label.REFUTED) if label not in known]:
+        raise InputError(f"training needs claims labelled {' and '.join(missing)}, and has none")
+    if any(query.claim.label not in known for query in (*dev, *tests)):
+        raise InputError(
+            "some dev or test claims are labelled NOT_ENOUGH_INFO, and no training claim is. "
+            "Add such claims, or leave them all out with --binary"
+        )
+    bases, finder = open_all(kbs, options), EvidenceFinder(options)
+    graph = open(options.graph).graph if options.graph else None
+    # A mistyped model should fail now, and not after the evidence has been scored.
+    for model in (decker.encoder, *([decker.concept_model] if graph and decker.concepts else [])):
+        locate(model)
+    taught_cases, dev_cases, test_cases = (
+        [
+            Case(query.claim, pooled(row) if len(row) > 1 else row[0])
+            for query, row in zip(asked, finder.find_all(asked, bases), strict=True)
+        ]
+        for asked in (taught, dev, tests)
+    )
+    labels = [label for label in Label if label in known]
+    return Course(labels, taught_cases, dev_cases, test_cases, graph)

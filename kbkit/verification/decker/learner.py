@@ -1,0 +1,78 @@
+"""A Decker in training, with every example that it may be shown."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from kbkit.errors import OptionError
+from kbkit.models.network import choose_device, has_native_bfloat16
+from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
+from kbkit.verification.decker.texts import FrozenTexts, TunedTexts
+from kbkit_decker.architecture import Architecture
+from kbkit_decker.graphs import join
+from kbkit_decker.model import Decker
+
+Item = TypeVar("Item")
+
+_MOST_TO_STANDARDISE = 8192
+
+
+class Learner(nn.Module):
+    """It is called with some of `taught` and `unseen`. Only `taught` shapes it."""
+
+    def __init__(
+        self, feed: Feed, taught: Sequence[Example], unseen: Sequence[Example], labels: int
+    ) -> None:
+        super().__init__()
+        decker, examples = feed.decker, [*taught, *unseen]
+        self._device = choose_device(feed.options.device)
+        self._mixed = not feed.options.float32 and has_native_bfloat16(self._device)
+        self._text_rows = _numbered(texts_of(examples))
+        self._concept_rows = _numbered(concepts_of(examples))
+        self._concepts = feed.concept_vectors(list(self._concept_rows), 1)
+        torch.manual_seed(feed.options.seed)
+        frozen = decker.tuning == "frozen"
+        self.texts = (FrozenTexts if frozen else TunedTexts)(feed, list(self._text_rows))
+        self.model = Decker(_architecture(feed, self._concepts.shape[1], labels))
+        sample = taught[:_MOST_TO_STANDARDISE]
+        if frozen:
+            claims, facts = self._texts(sample)
+            self.model.claims.standardise(claims)
+            self.model.facts.standardise(facts)
+        self.model.concepts.standardise(self._concept_vectors(sample))
+        self.to(self._device)
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        graphs = join([one.outline for one in examples], self.model.architecture)
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
+            inputs = (*self._texts(examples), self._concept_vectors(examples), graphs)
+            logits: Tensor = self.model(*(part.to(self._device) for part in inputs)).logits
+        return logits
+
+    def _texts(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        vectors = self.texts([self._text_rows[text] for text in texts_of(examples)])
+        return vectors[: len(examples)], vectors[len(examples) :]
+
+    def _concept_vectors(self, examples: Sequence[Example]) -> Tensor:
+        return self._concepts[[self._concept_rows[name] for name in concepts_of(examples)]]
+
+    def learning(self) -> dict[str, nn.Parameter]:
+        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
+
+def _numbered(items: Sequence[Item]) -> dict[Item, int]:
+    return {item: row for row, item in enumerate(dict.fromkeys(items))}
+
+
+def _architecture(feed: Feed, concept_width: int, labels: int) -> Architecture:
+    decker, text_width = feed.decker, feed.readout.width
+    shared = {f.name for f in fields(Architecture)} & {f.name for f in fields(decker)}
+    settings = {name: getattr(decker, name) for name in shared}
+    settings |= {"width": decker.width or text_width, "layers": decker.graph_layers}
+    try:
+        return Architecture(text_width, concept_width, labels=labels, **settings)
+    except ValueError as error:
+        raise OptionError(str(error)) from error

@@ -1,0 +1,66 @@
+"""A trained Decker in its folder, with the options that it was trained with."""
+
+import logging
+from dataclasses import dataclass
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+from safetensors import SafetensorError
+
+from kbkit.errors import ModelError
+from kbkit.models.checkpoint import Checkpoint, locate
+from kbkit.records import Label
+from kbkit.verification.decker.options import DeckerOptions
+from kbkit.verification.options import Pipeline
+from kbkit_decker import checkpoints
+from kbkit_decker.model import Decker
+
+log = logging.getLogger(__name__)
+
+TUNED_ENCODER = "encoder"
+
+
+class Upbringing(msgspec.Struct, frozen=True):
+    """The `feed` of a model's config."""
+
+    labels: list[Label]
+    pipeline: Pipeline
+    encoder_revision: str
+    options: DeckerOptions
+
+
+@dataclass(frozen=True, slots=True)
+class Trained:
+    model: Decker
+    upbringing: Upbringing
+    encoder: Checkpoint
+
+
+def load(name: str | PathLike[str] | None) -> Trained:
+    """The model in the folder `name`, or the bundled one."""
+    folder = Path(name).expanduser() if name else checkpoints.BUNDLED
+    files = [folder / checkpoints.CONFIG, folder / checkpoints.WEIGHTS]
+    if not all(file.is_file() for file in files):
+        raise ModelError(f"{folder} is not a model that `kbkit train decker` has finished")
+    model, upbringing = _read(folder.resolve(), max(file.stat().st_mtime_ns for file in files))
+    if upbringing.options.tuning != "frozen":
+        return Trained(model, upbringing, locate(str(folder.resolve() / TUNED_ENCODER)))
+    encoder = locate(upbringing.options.encoder)
+    if encoder.revision != upbringing.encoder_revision:
+        log.warning("The encoder %s has changed or moved since Decker was trained.", encoder.name)
+    return Trained(model, upbringing, encoder)
+
+
+@lru_cache(maxsize=2)
+def _read(folder: Path, modified: int) -> tuple[Decker, Upbringing]:
+    try:
+        model, feed = checkpoints.load(folder)
+        upbringing = msgspec.convert(feed, Upbringing)
+    except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
+        cause = " ".join(str(error).split())[:300]
+        raise ModelError(f"{folder} is not a Decker model that kbkit can read: {cause}") from error
+    if len(upbringing.labels) != model.architecture.labels:
+        raise ModelError(f"{folder / checkpoints.CONFIG} does not name each of the model's labels")
+    return model, upbringing
