@@ -18,17 +18,14 @@ class Document(Struct, frozen=True):
     meta: Meta = {}
 
 
-class Hit:
+class Hit(Struct, eq=False, gc=False):
     """A document that a search found. Its text is read from disk when first asked for."""
 
-    __slots__ = ("_document", "_key", "_load", "kb", "score")
-
-    def __init__(self, kb: str, score: float, load: Callable[[int], Document], key: int) -> None:
-        self.kb = kb
-        self.score = score
-        self._load = load
-        self._key = key
-        self._document: Document | None = None
+    kb: str
+    score: float
+    _load: Callable[[int], Document]
+    _key: int
+    _document: Document | None = None
 
     @property
     def document(self) -> Document:

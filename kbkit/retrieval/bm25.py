@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from operator import is_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.errors import InputError, OptionError
+from kbkit.execution.addresses import address_table
 from kbkit.execution.pool import usable_cores
-from kbkit.retrieval.maxscore import MOST_TERMS, look_up, scratch, search_segment
+from kbkit.retrieval.maxscore import MOST_TERMS, Batch, look_up, search, segment_arrays
 from kbkit.retrieval.ranking import Ranking, Scope
 from kbkit.store.shard import State
 from kbkit.store.shelf import Shelf
@@ -47,49 +50,69 @@ class Bm25:
     def _mean_length(self) -> float:
         return sum(shard.visible_length for shard in self._shelf.shards) / self._documents or 1.0
 
+    @cached_property
+    def _segments(self) -> NDArray[np.int64]:
+        shards = self._shelf.shards
+        return address_table([segment_arrays(each) for shard in shards for each in shard.segments])
+
+    @cached_property
+    def _whole_scope(self) -> NDArray[np.int64]:
+        return self._scopes([shard.states for shard in self._shelf.shards])
+
+    def _scopes(self, hidden: list[NDArray[np.uint8]]) -> NDArray[np.int64]:
+        return address_table(
+            [
+                (rows[each.rows], shard.arrays["days"][1, each.rows])
+                for shard, rows in zip(self._shelf.shards, hidden, strict=True)
+                for each in shard.segments
+            ]
+        )
+
     def idf(self, terms: Sequence[str]) -> list[float]:
         return self._look_up(terms)[0]
 
-    def _look_up(self, terms: Sequence[str]) -> tuple[list[float], list[NDArray[np.uint32]]]:
+    def _look_up(self, terms: Sequence[str]) -> tuple[list[float], NDArray[np.uint32]]:
         """Each term's inverse document frequency, and where its postings are in each segment."""
-        keys = keys_of(terms)
-        frequencies = np.zeros(len(keys), np.int64)
-        spans = [
-            look_up(keys, *each.postings[:3], each.hidden_frequencies, frequencies)
-            for shard in self._shelf.shards
-            for each in shard.segments
-        ]
+        frequencies, spans = look_up(self._segments, keys_of(terms))
         total = self._documents
         return [math.log1p((total - n + 0.5) / (n + 0.5)) for n in frequencies.tolist()], spans
 
     def rank(
         self, queries: Sequence[str], k: int, scope: Scope, weighting: Weighting
-    ) -> list[Ranking]:
+    ) -> Iterator[Ranking]:
+        """Rankings come as their batches finish, so that the caller's work overlaps the search."""
         k = min(k, self._documents)
         if not k or not queries:
-            return [Ranking([], []) for _ in queries]
+            yield from (Ranking([], []) for _ in queries)
+            return
         k1, b = weighting.k1, weighting.b
         constants = np.array(
             [weighting.title_weight, k1 * (1 - b), k1 * b / self._mean_length], "f4"
         )
+        # The tables hold addresses alone. The shelf and `scope` keep the arrays alive.
+        unfiltered = all(map(is_, scope.hidden, (shard.states for shard in self._shelf.shards)))
+        scopes = self._whole_scope if unfiltered else self._scopes(scope.hidden)
         cores = usable_cores()
         size = min(_QUERIES_PER_BATCH, max(16, -(-len(queries) // cores)), max(1, (1 << 22) // k))
 
         def rank_batch(start: int) -> list[Ranking]:
             batch = slice(start, start + size)
-            return self._rank(queries[batch], k, scope.hidden, scope.cutoffs[batch], constants)
+            return self._rank(queries[batch], k, scopes, scope.cutoffs[batch], constants)
 
         if len(queries) <= size:
-            return rank_batch(0)
-        with ThreadPoolExecutor(cores) as threads:
-            batches = threads.map(rank_batch, range(0, len(queries), size))
-            return [ranking for batch in batches for ranking in batch]
+            yield from rank_batch(0)
+            return
+        threads = ThreadPoolExecutor(cores)
+        try:
+            yield from chain.from_iterable(threads.map(rank_batch, range(0, len(queries), size)))
+        finally:
+            threads.shutdown(cancel_futures=True)
 
     def _rank(
         self,
         queries: Sequence[str],
         k: int,
-        hidden: list[NDArray[np.uint8]],
+        scopes: NDArray[np.int64],
         cutoffs: NDArray[np.int32],
         constants: NDArray[np.float32],
     ) -> list[Ranking]:
@@ -103,20 +126,8 @@ class Bm25:
         terms = np.array([numbers[term] for bag in bags for term in bag], np.int64)
         weights = (np.array(idf)[terms] * [n for bag in bags for n in bag.values()]).astype("f4")
         order = np.lexsort((terms, -weights, np.repeat(np.arange(len(bags)), sizes)))
-        plan = np.cumsum([0, *sizes], dtype=np.int64), terms[order], weights[order], cutoffs
-
-        space = scratch()
-        heaps = np.zeros((len(queries), k), np.uint64)
-        segment_spans = iter(spans)
-        for (shard, span), out_of_scope in zip(self._shelf, hidden, strict=True):
-            last_days = shard.arrays["days"][1]
-            for each in shard.segments:
-                search_segment(
-                    *each.postings[2:], out_of_scope[each.rows], last_days[each.rows],
-                    span.start + each.rows.start, next(segment_spans), *plan, constants, *space,
-                    heaps,
-                )  # fmt: skip
-
+        batch = Batch(np.cumsum([0, *sizes], dtype=np.int64), terms[order], weights[order], cutoffs)
+        heaps = search(self._segments, scopes, spans, batch, constants, k)
         best = np.sort(heaps, axis=1)[:, ::-1]
         scores = (best >> np.uint64(32)).astype(np.uint32).view(np.float32).tolist()
         positions = (~best.astype(np.uint32)).tolist()

@@ -1,4 +1,4 @@
-"""Exact top-k BM25 over one segment, in two passes.
+"""Exact top-k BM25 with two passes over each segment.
 
 The first pass adds up an upper bound of each document's score, in 16-bit integers and from the
 postings' codes alone. As in MaxScore, it skips the terms too light to matter by themselves. The
@@ -11,12 +11,16 @@ A result is one integer: the score's bits above the complement of the position. 
 is the better hit, and of two equal scores the earlier document wins.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
+from kbkit.execution.addresses import array_at
 from kbkit.execution.kernels import kernel
 from kbkit.store.arrays import Array
 from kbkit.store.postings import ESCAPE, FREQUENCIES, SEGMENT_ROWS
+from kbkit.store.shard import Segment
 
 MOST_TERMS = 10_000
 """Each term's bound is rounded up, and the sum must still fit in 16 bits."""
@@ -29,13 +33,13 @@ _SLACK = 1.001  # Covers rounding, so that a bound is never below the score that
 _LISTED = np.float32(1e-30)  # Marks a candidate's sum, and is lost in the first addition.
 
 
-def scratch() -> tuple[Array, Array, Array]:
-    """Bounds, sums and two lists of rows for one thread. A search leaves the first two at zero."""
-    return (
-        np.zeros(SEGMENT_ROWS, np.uint16),
-        np.zeros(SEGMENT_ROWS, np.float32),
-        np.empty((2, SEGMENT_ROWS), np.uint16),
-    )
+class Batch(NamedTuple):
+    """Query `q` has the terms and weights from `offsets[q]` to `offsets[q + 1]`."""
+
+    offsets: NDArray[np.int64]
+    terms: NDArray[np.int64]
+    weights: NDArray[np.float32]
+    cutoffs: NDArray[np.int32]
 
 
 @kernel
@@ -49,27 +53,30 @@ def _lower_bound(values: NDArray[np.integer], low: int, high: int, value: np.int
     return low + (size == 1 and values[np.uint64(low)] < value)
 
 
+def segment_arrays(segment: Segment) -> tuple[Array, ...]:
+    """A segment's row of the address table that `look_up` and `search` take."""
+    return *segment.postings, segment.hidden_frequencies
+
+
 @kernel
-def look_up(
-    keys: NDArray[np.uint64],
-    terms: NDArray[np.uint64],
-    starts: NDArray[np.uint32],
-    rows: NDArray[np.uint16],
-    hidden: NDArray[np.uint32],
-    frequencies: NDArray[np.int64],
-) -> NDArray[np.uint32]:
-    """The range of postings of each key. Adds the visible documents among them to `frequencies`."""
-    spans = np.zeros((len(keys), 2), np.uint32)
-    for index, key in enumerate(keys):
-        term = _lower_bound(terms, 0, len(terms), key)
-        if term < len(terms) and terms[term] == key:
-            spans[index, 1] = min(starts[term + 1], len(rows))  # In range even if damaged.
-            spans[index, 0] = min(starts[term], spans[index, 1])
-            frequencies[index] += starts[term + 1] - starts[term]
-            at = _lower_bound(hidden[0], 0, hidden.shape[1], np.uint32(term))
-            if at < hidden.shape[1] and hidden[0, at] == term:
-                frequencies[index] -= hidden[1, at]
-    return spans
+def look_up(segments: NDArray[np.int64], keys: NDArray[np.uint64]) -> tuple[Array, Array]:
+    """The visible documents that hold each key, and its range of postings in each segment."""
+    frequencies = np.zeros(len(keys), np.int64)
+    spans = np.zeros((len(segments), len(keys), 2), np.uint32)
+    for number, segment in enumerate(segments):
+        terms, starts = array_at(segment[0], np.uint64), array_at(segment[1], np.uint32)
+        hidden = array_at(segment[7], np.uint32)
+        masked = len(hidden) // 2
+        for index, key in enumerate(keys):
+            term = _lower_bound(terms, 0, len(terms), key)
+            if term < len(terms) and terms[term] == key:
+                end = min(starts[term + 1], segment[2, 1])  # In range even if damaged.
+                spans[number, index, 0], spans[number, index, 1] = min(starts[term], end), end
+                frequencies[index] += starts[term + 1] - starts[term]
+                at = _lower_bound(hidden, 0, masked, np.uint32(term))
+                if at < masked and hidden[at] == term:
+                    frequencies[index] -= hidden[masked + at]
+    return frequencies, spans
 
 
 @kernel
@@ -108,9 +115,9 @@ def _add_bounds(
 
 @kernel
 def _bound_of_best(bounds: NDArray[np.uint16], rows: NDArray[np.uint16], wanted: int) -> int:
-    """A round bound that at least `wanted` of the rows reach."""
+    """A round bound that at least `wanted` rows reach. The first, of heavy terms, tell enough."""
     counts = np.zeros(256, np.int32)
-    for row in rows:
+    for row in rows[: 32 * wanted]:
         counts[bounds[row] >> 8] += 1
     level = 255
     while level and counts[level] < wanted:
@@ -120,33 +127,66 @@ def _bound_of_best(bounds: NDArray[np.uint16], rows: NDArray[np.uint16], wanted:
 
 
 @kernel
+def _between(
+    bounds: NDArray[np.uint16], rows: NDArray[np.uint16], least: int, most: int, found: Array
+) -> int:
+    """Copy to `found` the rows whose bound is in a range."""
+    count = 0
+    for row in rows:
+        if np.uint64(np.int64(bounds[row]) - least) < np.uint64(most - least):
+            found[count] = row
+            count += 1
+    return count
+
+
+@kernel
 def _bar(heaps: NDArray[np.uint64], query: int) -> float:
     """Just under the k-th best score so far, or zero while there are fewer than k."""
     return float(np.uint32(heaps[query, 0] >> np.uint64(32)).view(np.float32)) / _SLACK
 
 
 @kernel
-def search_segment(
-    rows: NDArray[np.uint16],
-    codes: NDArray[np.uint8],
-    escapes: NDArray[np.uint32],
-    lengths: NDArray[np.uint32],
-    floors: NDArray[np.uint32],
-    hidden: NDArray[np.uint8],
-    last_days: NDArray[np.int32],
+def search(
+    segments: NDArray[np.int64],
+    scopes: NDArray[np.int64],
+    spans: NDArray[np.uint32],
+    batch: Batch,
+    constants: NDArray[np.float32],
+    k: int,
+) -> NDArray[np.uint64]:
+    """A heap of results for each query. `scopes` has each segment's hidden rows and last days."""
+    heaps = np.zeros((len(batch.cutoffs), k), np.uint64)
+    bounds, sums = np.zeros(SEGMENT_ROWS, np.uint16), np.zeros(SEGMENT_ROWS, np.float32)
+    lists = np.empty((2, SEGMENT_ROWS), np.uint16)
+    position = 0
+    for number, segment in enumerate(segments):
+        _search_segment(
+            segment, scopes[number], position, spans[number], batch, constants,
+            bounds, sums, lists, heaps,
+        )  # fmt: skip
+        position += segment[5, 1]
+    return heaps
+
+
+@kernel
+def _search_segment(
+    segment: NDArray[np.int64],
+    scope: NDArray[np.int64],
     first_position: int,
     spans: NDArray[np.uint32],
-    query_offsets: NDArray[np.int64],
-    query_terms: NDArray[np.int64],
-    weights: NDArray[np.float32],
-    cutoffs: NDArray[np.int32],
+    batch: Batch,
     constants: NDArray[np.float32],
     bounds: NDArray[np.uint16],
     sums: NDArray[np.float32],
     lists: NDArray[np.uint16],
     heaps: NDArray[np.uint64],
 ) -> None:
-    """Offer the segment's documents to each query's heap of results."""
+    """Offer one segment's documents to each heap. `bounds` and `sums` are zero before and after."""
+    rows, codes = array_at(segment[2], np.uint16), array_at(segment[3], np.uint8)
+    escapes = array_at(segment[4], np.uint32).reshape((3, segment[4, 1] // 3))
+    lengths, floors = array_at(segment[5], np.uint32), array_at(segment[6], np.uint32)
+    hidden, last_days = array_at(scope[0], np.uint8), array_at(scope[1], np.int32)
+    query_offsets, query_terms, weights, cutoffs = batch
     title_weight, norm_base, norm_slope = constants[0], constants[1], constants[2]
     listed, candidates = lists[0], lists[1]
     frequencies = np.empty(ESCAPE, np.float32)
@@ -209,8 +249,8 @@ def search_segment(
             least = _bound_of_best(bounds, listed[:reached], 2 * heaps.shape[1])
         while reached and least < most:
             count = 0
-            for row in listed[:reached]:
-                if not least <= bounds[row] < most or row >= len(lengths) or hidden[row]:
+            for row in candidates[: _between(bounds, listed[:reached], least, most, candidates)]:
+                if row >= len(lengths) or hidden[row]:
                     continue
                 if not cutoffs[query] or (len(last_days) and last_days[row] < cutoffs[query]):
                     candidates[count], sums[row] = row, _LISTED
