@@ -12,6 +12,7 @@ from kbkit.verification.candidates import term_set
 # How far back an open quotation or a transcript's speaker is looked for.
 _LOOK_BACK = 5000
 _SHORT_NOTICE = 500
+_CUES_IN_REPORTAGE = 3
 
 # Verbs that leave the truth open. "Show", "find", "confirm" and "reveal" vouch for it instead.
 _SAYS = r"""
@@ -90,6 +91,12 @@ def only_reports(claim: str, document: str, start: int, end: int) -> bool:
     asserted = wanted & term_set("".join(own))
     reported = wanted & term_set(" ".join(sentence[first:last] for first, last in spans))
     return bool(spans) and not reported < asserted
+
+
+def relays_speech(document: str) -> bool:
+    """Whether a document is largely about what people say, as most news and opinion is."""
+    opening = document[:_LOOK_BACK]
+    return len(_cues(opening)) >= _CUES_IN_REPORTAGE
 
 
 def is_hearsay_title(title: str) -> bool:

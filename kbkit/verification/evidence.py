@@ -68,6 +68,8 @@ class Sentence:
     """The title that a verifier may read with it."""
     reported: bool
     """Whether what it says on the claim's subject is in somebody else's voice."""
+    among_speech: bool = False
+    """Whether its document is largely about what people say."""
 
     @property
     def passage(self) -> str:
@@ -209,9 +211,8 @@ class EvidenceFinder:
         if self._as_paper or score < RELEVANCE_BAR:
             return Sentence(evidence, candidate.title, reported=False)
         heading = "" if attribution.is_hearsay_title(candidate.title) else candidate.title
-        return Sentence(
-            evidence, heading, attribution.only_reports(claim.text, hit.text, start, end)
-        )
+        reported = attribution.only_reports(claim.text, hit.text, start, end)
+        return Sentence(evidence, heading, reported, attribution.relays_speech(hit.text))
 
 
 def _term_weights(claim: str, kb: Retriever) -> dict[str, float]:

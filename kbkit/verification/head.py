@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load
 
+from kbkit.records import Stance
 from kbkit.verification.candidates import shared_wording
 from kbkit.verification.dossier import Dossier
 from kbkit.verification.readings import NliModel, Reading, softmax
@@ -64,12 +65,23 @@ def held_to_evidence(probabilities: Floats, dossier: Dossier) -> Floats:
     top = int(probabilities.argmax())
     readings = [dossier.joint, *(witness.reading for witness in dossier.counted)]
     lean = max(reading.probabilities[top] for reading in readings if reading)
-    if top == 0 and all(witness.sentence.reported for witness in dossier.counted):
-        lean = 0.0
-    if top == 2 or (lean >= _LEAST_LEAN and probabilities[top] >= _LEAST_CONFIDENCE):
+    is_firm = lean >= _LEAST_LEAN and probabilities[top] >= _LEAST_CONFIDENCE
+    if top == 2 or (is_firm and (top == 1 or _can_support(dossier))):
         return probabilities
     raised = np.array([*probabilities[:2], probabilities[top] + 0.01])
     return np.asarray(raised / raised.sum())
+
+
+def _can_support(dossier: Dossier) -> bool:
+    """Articles on a dispute restate each side in their own words, which no rule of quotation sees.
+
+    So where most of the evidence is of that kind, support must be outright and unopposed.
+    """
+    sentences = [witness.sentence for witness in dossier.witnesses]
+    if 2 * sum(sentence.among_speech for sentence in sentences) > len(sentences):
+        stances = {witness.stance for witness in dossier.witnesses}
+        return Stance.SUPPORTS in stances and Stance.REFUTES not in stances
+    return not all(witness.sentence.reported for witness in dossier.counted)
 
 
 def weigher(model: NliModel, *, binary: bool) -> Callable[[Dossier], Floats]:

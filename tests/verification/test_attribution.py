@@ -1,6 +1,6 @@
 import pytest
 
-from kbkit.verification.attribution import is_hearsay_title, only_reports
+from kbkit.verification.attribution import is_hearsay_title, only_reports, relays_speech
 
 CLAIM = "Crime in Dover doubled last year."
 
@@ -74,6 +74,11 @@ def test_the_documents_own_voice_is_not(text):
 def test_a_report_bears_out_a_claim_about_what_was_said():
     assert not reports("Lee said that crime doubled.", "Lee claimed that crime doubled.")
     assert reports("Kim alleged that Lee said crime doubled.", "Lee claimed that crime doubled.")
+
+
+def test_an_article_on_a_dispute_relays_speech():
+    assert relays_speech("Lee said crime rose. Kim insists that it fell. Critics say both err.")
+    assert not relays_speech("Crime rose in Dover. Lee said so. It fell again the next year.")
 
 
 def test_a_title_in_quotation_marks_is_not_speech():

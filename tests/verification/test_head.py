@@ -10,9 +10,9 @@ from kbkit.verification.readings import Reading
 LEANING, NEUTRAL = (0.3, 0.1, 0.6), (0.001, 0.001, 0.998)
 
 
-def dossier(probabilities, reported=False):
+def dossier(probabilities, reported=False, among_speech=False):
     reading = Reading(np.array(probabilities), np.zeros(1), claim_cut=False)
-    sentence = Sentence(Evidence("kb", "1", "", "Text.", 0, 5, {}, 0.9), "", reported)
+    sentence = Sentence(Evidence("kb", "1", "", "Text.", 0, 5, {}, 0.9), "", reported, among_speech)
     stance = Stance.REFUTES if reported else Stance.NEUTRAL
     return Dossier("Claim.", [Witness(sentence, reading, stance)], reading, None)
 
@@ -28,6 +28,7 @@ def test_a_likely_verdict_that_a_reading_leans_to_stands():
         ([0.9, 0.05, 0.05], dossier(NEUTRAL)),
         ([0.05, 0.9, 0.05], dossier(NEUTRAL)),
         ([0.9, 0.05, 0.05], dossier((0.4, 0.5, 0.1), reported=True)),
+        ([0.9, 0.05, 0.05], dossier(LEANING, among_speech=True)),
     ],
 )
 def test_any_other_becomes_not_enough_info(probabilities, case):
