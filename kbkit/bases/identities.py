@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from kbkit.bases.draft import Draft
+from kbkit.store.arrays import release
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
 from kbkit.store.shelf import Positions, Shelf
@@ -69,7 +70,10 @@ def _contested(draft: Draft, first_new: int) -> Positions:
         actions = shard.arrays["actions"]
         starting.append(keys[actions != Action.CONTINUE])
         orders.append(keys[actions == Action.DELETE])
-    new = np.sort(np.concatenate(starting))
+        release(actions)
+    new = np.concatenate(starting)
+    starting.clear()
+    new.sort()
     clashing = [new[1:][new[1:] == new[:-1]], *orders]
     for shard in old.shards:
         clashing.append(new[_among(new, shard.arrays["id_keys"])])

@@ -17,6 +17,7 @@ from kbkit.store.manifest import Settings
 from kbkit.store.shelf import Positions, Shelf
 
 _BATCH_BYTES = 12 << 20
+_LEAST_BYTES = 3 << 10  # Reading even a short document maps the pages around it.
 _GROUP_BYTES = 48 << 20
 """A larger group is read in stretches of this size, and then the stretches' survivors together."""
 
@@ -87,6 +88,7 @@ def _batches(
     labels = np.append(0, np.cumsum((np.diff(groups) != 0) | (np.diff(stretches) != 0)))
     shared = np.bincount(labels)[labels] > 1
     order, labels, sizes = order[shared], labels[shared], sizes[shared]
+    sizes = np.maximum(sizes, _LEAST_BYTES)
     numbers = (sizes.cumsum() - sizes)[labels.searchsorted(labels)] // _BATCH_BYTES
 
     def batches() -> Iterator[_Batch]:

@@ -50,6 +50,15 @@ def map_arrays(folder: Path, part: Part) -> dict[str, Array]:
     return arrays
 
 
+def release(array: Array) -> None:
+    """Drop a mapped file's pages from this process, so that a pass over a corpus stays small."""
+    owner: object = array
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
 def as_array(value: object) -> NDArray[np.uint8]:
     """A JSON value as bytes, for the few strings that are stored among arrays."""
     return np.frombuffer(msgspec.json.encode(value), np.uint8)

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from kbkit.store.arrays import Array, map_arrays, ranges, write_arrays
+from kbkit.store.arrays import Array, map_arrays, ranges, release, write_arrays
 from kbkit.store.blocks import BlockReader
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.parts import damaged, part_path
@@ -103,5 +103,6 @@ class Shard:
         for number, each in enumerate(self.segments):
             hidden = states[each.rows] != State.VISIBLE
             mask[f"{number}/hidden_frequencies"] = hidden_frequencies(each.postings, hidden)
+        release(self.arrays["sizes"])
         part = write_arrays(self.folder, "mask", mask)
         return replace(self.entry, parts={**self.entry.parts, "mask": part})

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.records import Document
-from kbkit.store.arrays import Array
+from kbkit.store.arrays import Array, release
 from kbkit.store.shard import Shard
 
 Positions = NDArray[np.int64]
@@ -40,7 +40,10 @@ class Shelf:
 
     def column(self, name: str, positions: Positions) -> Array:
         """The entries at these positions of an array that has one for each row."""
-        found = [shard.arrays[name].take(rows, axis=0) for shard, rows in self.locate(positions)]
+        found = []
+        for shard, rows in self.locate(positions):
+            found.append(shard.arrays[name].take(rows, axis=0))
+            release(shard.arrays[name])
         return np.concatenate(found) if found else self.shards[0].arrays[name][:0].copy()
 
     def document(self, position: int) -> Document:
