@@ -7,6 +7,7 @@ from .api.building import encode as encode
 from .api.building import remove as remove
 from .api.building import shard as shard
 from .api.building import union as union
+from .api.building import web as web
 from .api.decker import ablate as ablate
 from .api.decker import train_decker as train_decker
 from .api.demo import demo as demo
@@ -27,12 +28,14 @@ from .api.verifying import verify as verify
 from .bases.opening import KnowledgeBase as KnowledgeBase
 from .bases.summary import Info as Info
 from .duplicates.listing import Duplicate as Duplicate
+from .errors import ClusterError as ClusterError
 from .errors import DamagedError as DamagedError
 from .errors import InputError as InputError
 from .errors import KbkitError as KbkitError
 from .errors import ModelError as ModelError
 from .errors import NotFoundError as NotFoundError
 from .errors import OptionError as OptionError
+from .errors import SearchError as SearchError
 from .errors import StoreError as StoreError
 from .graph.graph import Subgraph as Subgraph
 from .records import Claim as Claim

@@ -29,3 +29,11 @@ class NotFoundError(KbkitError, KeyError):
 
 class ModelError(KbkitError):
     """A model cannot be had, or does not suit its job."""
+
+
+class SearchError(KbkitError):
+    """A web search is not set up, has failed, or would pass its budget."""
+
+
+class ClusterError(KbkitError):
+    """A Ray cluster cannot be joined, or cannot finish a task."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from kbkit.api.opening import Base, StrPath, folder_of, open
-from kbkit.bases import changes, loading, unions
+from kbkit.bases import changes, loading, outsiders, unions
 from kbkit.bases.changes import DedupChoice
 from kbkit.bases.drafting import Target
 from kbkit.bases.loading import Input
@@ -15,7 +15,7 @@ from kbkit.errors import OptionError
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.sources.pieces import ReadOptions
 from kbkit.sources.reading import Sources
-from kbkit.store.manifest import Dedup, Settings
+from kbkit.store.manifest import Dedup, Service, Settings
 from kbkit.store.snapshot import Snapshot
 from kbkit.store.writer import name_of
 
@@ -32,6 +32,7 @@ def build(
     threshold: float = 0.8,
     dense: bool | str = False,
     workers: int | None = None,
+    ray: str | None = None,
     skip_bad: bool = False,
     force: bool = False,
 ) -> KnowledgeBase:
@@ -43,7 +44,7 @@ def build(
         sources, reading, chunk = prepared.sources, prepared.reading, chunk or prepared.chunk
     elif recipe is not None or sources is None:
         raise OptionError("Give either sources or a recipe")
-    target = Target(folder_of(kb), workers, force)
+    target = Target(folder_of(kb), workers, force, ray)
     given = Input(sources, reading or ReadOptions(), skip_bad)
     model = DEFAULT_ENCODER if dense is True else dense or None
     loading.build(target, given, Settings(dedup, threshold, chunk), shards, model)
@@ -57,10 +58,11 @@ def add(
     reading: ReadOptions | None = None,
     replace: bool = False,
     workers: int | None = None,
+    ray: str | None = None,
     skip_bad: bool = False,
 ) -> KnowledgeBase:
     """Add documents. With `replace`, each takes the place of any earlier one with its id."""
-    target = Target(folder_of(kb), workers)
+    target = Target(folder_of(kb), workers, ray=ray)
     loading.add(target, Input(sources, reading or ReadOptions(), skip_bad), replace=replace)
     return open(target.folder)
 
@@ -71,21 +73,23 @@ def remove(kb: Base, ids: str | Iterable[str]) -> KnowledgeBase:
     return open(folder_of(kb))
 
 
-def shard(kb: Base, shards: int, *, workers: int | None = None) -> KnowledgeBase:
+def shard(
+    kb: Base, shards: int, *, workers: int | None = None, ray: str | None = None
+) -> KnowledgeBase:
     """Spread the documents over this many shards. No result changes."""
-    changes.shard(Target(folder_of(kb), workers), shards)
+    changes.shard(Target(folder_of(kb), workers, ray=ray), shards)
     return open(folder_of(kb))
 
 
-def compact(kb: Base, *, workers: int | None = None) -> KnowledgeBase:
+def compact(kb: Base, *, workers: int | None = None, ray: str | None = None) -> KnowledgeBase:
     """Erase removed documents from the disk, and merge small shards."""
-    changes.compact(Target(folder_of(kb), workers))
+    changes.compact(Target(folder_of(kb), workers, ray=ray))
     return open(folder_of(kb))
 
 
-def encode(kb: Base, model: str | None = None) -> KnowledgeBase:
+def encode(kb: Base, model: str | None = None, *, ray: str | None = None) -> KnowledgeBase:
     """Give a knowledge base vectors for dense retrieval. Later changes keep them up to date."""
-    changes.encode(Target(folder_of(kb)), model)
+    changes.encode(Target(folder_of(kb), ray=ray), model)
     return open(folder_of(kb))
 
 
@@ -108,6 +112,7 @@ def dedup(
     against: Base | None = None,
     dry_run: bool = False,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Deduplication:
     """Decide afresh which documents are duplicates, and with `against` hide those it has too.
 
@@ -116,9 +121,19 @@ def dedup(
     folder = folder_of(kb)
     other = None if against is None else open(against)
     choice = DedupChoice(mode, threshold)
-    state = changes.dedup(Target(folder, workers), choice, other, dry_run=dry_run)
+    state = changes.dedup(Target(folder, workers, ray=ray), choice, other, dry_run=dry_run)
     info = summarise(name_of(folder), open(folder).version, state.manifest, [], [state])
     return Deduplication(info, state)
+
+
+def web(kb: StrPath, service: Service, *, force: bool = False) -> KnowledgeBase:
+    """Make a knowledge base that sends each query to a search service, off this machine.
+
+    The service's address and key come from the environment whenever it is searched.
+    """
+    target = Target(folder_of(kb), force=force)
+    outsiders.create_web(target.folder, service, target.intent)
+    return open(target.folder)
 
 
 def union(
@@ -130,12 +145,13 @@ def union(
     threshold: float | None = None,
     shards: int | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     force: bool = False,
 ) -> KnowledgeBase:
     """Join knowledge bases: by reference, or with `merge` as one that is deduplicated."""
     if isinstance(members, str | KnowledgeBase):
         raise OptionError("union takes a list of knowledge bases")
-    target, folders = Target(folder_of(out), workers, force), list(map(folder_of, members))
+    target, folders = Target(folder_of(out), workers, force, ray), list(map(folder_of, members))
     if merge:
         unions.merge(target, folders, DedupChoice(dedup, threshold), shards)
     elif (dedup, threshold, shards) != (None, None, None):

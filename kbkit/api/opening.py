@@ -10,7 +10,7 @@ from typing import Literal
 from xopen import xopen
 
 from kbkit.bases.checking import check_base
-from kbkit.bases.exporting import exported, replacing, write_lines, write_parquet
+from kbkit.bases.exporting import exported, replacing, write_lines, write_lucene, write_parquet
 from kbkit.bases.opening import KnowledgeBase, open_base
 from kbkit.bases.summary import Info
 from kbkit.duplicates.listing import Duplicate, list_duplicates
@@ -21,7 +21,7 @@ from kbkit.retrieval.protocol import Method, Where
 
 StrPath = str | os.PathLike[str]
 Base = StrPath | KnowledgeBase
-"""A knowledge base's folder, or one that is already open."""
+"""A knowledge base's or a Lucene index's folder, `pyserini:NAME`, or one that is already open."""
 
 
 def open(kb: Base) -> KnowledgeBase:
@@ -60,13 +60,20 @@ def search(
 
 
 def export(
-    kb: Base, output: StrPath | None = None, *, format: Literal["jsonl", "parquet"] | None = None
+    kb: Base,
+    output: StrPath | None = None,
+    *,
+    format: Literal["jsonl", "parquet", "lucene"] | None = None,
 ) -> None:
     """Write the documents to a file, or to stdout. The format follows the file's name."""
     documents = exported(open(kb))
-    if format not in (None, "jsonl", "parquet"):
-        raise OptionError(f"format must be jsonl or parquet, not {format!r}")
-    if format == "parquet" or (not format and str(output).lower().endswith(".parquet")):
+    if format not in (None, "jsonl", "parquet", "lucene"):
+        raise OptionError(f"format must be jsonl, parquet or lucene, not {format!r}")
+    if format == "lucene":
+        if output in (None, "-"):
+            raise OptionError("a Lucene index needs a folder to write to. Name one with -o")
+        write_lucene(documents, Path(output or ""))
+    elif format == "parquet" or (not format and str(output).lower().endswith(".parquet")):
         if output in (None, "-"):
             raise OptionError("Parquet needs a file to write to. Name one with -o")
         with replacing(Path(output or "")) as path:

@@ -12,7 +12,7 @@ from kbkit.bases.draft import Draft
 from kbkit.bases.drafting import Target, check_shards, drafting, finish, open_draft
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import NotFoundError, OptionError, StoreError
-from kbkit.execution.pool import Executor, LocalPool
+from kbkit.execution.pool import Executor
 from kbkit.store.manifest import Dedup, Settings
 
 
@@ -32,28 +32,28 @@ def remove(target: Target, ids: list[str]) -> None:
         else:
             draft.remove(np.array(positions, np.int64), "removed")
             deduplicate(draft, executor, len(draft.shelf))
-        finish(draft)
+        finish(draft, executor)
 
 
 def shard(target: Target, shards: int) -> None:
     check_shards(shards)
     with drafting(target) as (draft, executor):
         layout.reshard(draft, shards, executor)
-        finish(draft)
+        finish(draft, executor)
 
 
 def compact(target: Target) -> None:
     with drafting(target) as (draft, executor):
         layout.compact(draft, executor)
-        finish(draft)
+        finish(draft, executor)
 
 
 def encode(target: Target, model: str | None) -> None:
     from kbkit.bases.encoding import choose_model
 
-    with drafting(target) as (draft, _):
+    with drafting(target) as (draft, executor):
         choose_model(draft, model)
-        finish(draft)
+        finish(draft, executor)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ def dedup(
     target: Target, choice: DedupChoice, against: KnowledgeBase | None, *, dry_run: bool
 ) -> Draft:
     def decide(draft: Draft, executor: Executor) -> Draft:
-        others = [] if against is None else against.snapshots
+        others = [] if against is None else against.stored("be compared with")
         for each in (draft, *(other for _, other in others)):
             if each.manifest.kind == "graph":
                 raise StoreError(
@@ -99,7 +99,7 @@ def dedup(
     if against is not None and choice.mode == "none":
         raise OptionError("the mode none hides nothing, so it does not go with --against")
     if dry_run:
-        with closing(LocalPool(target.workers)) as pool:
+        with closing(target.executor()) as pool:
             return decide(open_draft(target.folder), pool)
     with drafting(target) as (draft, executor):
         decide(draft, executor).commit()

@@ -9,15 +9,18 @@ from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import DamagedError
 from kbkit.progress import stage
 from kbkit.store.ledger import NOBODY
-from kbkit.store.manifest import is_base, read_manifest
+from kbkit.store.manifest import is_base, is_lucene, is_prebuilt, read_manifest
 from kbkit.store.parts import fault
 from kbkit.store.shard import State
 from kbkit.store.snapshot import Snapshot
 
 
 def check_base(folder: Path) -> KnowledgeBase:
-    _refuse(folder, list(_file_faults(folder, set())))
+    if not (is_lucene(folder) or is_prebuilt(folder)):
+        _refuse(folder, list(_file_faults(folder, set())))
     base = KnowledgeBase(folder)
+    for _, source in base.outside:
+        source.check()
     _refuse(folder, [f"{name}: {why}" for name, each in base.snapshots for why in _broken(each)])
     return base
 

@@ -26,12 +26,13 @@ def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:
     known = draft.ledger.matches
     with stage("Finding duplicates"):
         if first_new:
-            affected = _affected(draft, np.flatnonzero(live[first_new:]) + first_new)
+            affected = _affected(draft, np.flatnonzero(live[first_new:]) + first_new, executor)
             known = known.select(~np.isin(known.positions, affected))
             affected = affected[live[affected]]
         else:
             affected, known = np.flatnonzero(live), Matches.none()
-        groups = find_groups(draft.shelf, affected, _banding(settings)) if len(affected) else None
+        bands = _banding(settings)
+        groups = find_groups(draft.shelf, affected, bands, executor) if len(affected) else None
     draft.states[affected] = State.VISIBLE
     if groups:
         if settings.dedup == "none":
@@ -42,7 +43,7 @@ def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:
     draft.ledger.matches = known
 
 
-def _affected(draft: Draft, new: Positions) -> Positions:
+def _affected(draft: Draft, new: Positions, executor: Executor) -> Positions:
     known = draft.ledger.matches
     touched = known.positions[draft.states[known.positions] > State.DUPLICATE]
     if len(new):
@@ -51,7 +52,8 @@ def _affected(draft: Draft, new: Positions) -> Positions:
             near = neighbours(draft.shelf, new, bands)
         else:
             near = np.arange(len(draft.shelf))
-        found = find_groups(draft.shelf, near[draft.states[near] <= State.DUPLICATE], bands)
+        near = near[draft.states[near] <= State.DUPLICATE]
+        found = find_groups(draft.shelf, near, bands, executor)
         joined = np.isin(found.groups, found.groups[np.isin(found.positions, new)])
         touched = np.union1d(touched, found.positions[joined])
     groups = known.groups[np.isin(known.positions, touched)]
@@ -83,7 +85,7 @@ def deduplicate_against(draft: Draft, other: Snapshot, name: str, executor: Exec
         return
     settings = draft.manifest.settings
     with stage(f"Finding duplicates in {name}"):
-        groups = find_groups(shelf, positions, _banding(settings))
+        groups = find_groups(shelf, positions, _banding(settings), executor)
     mixed = (groups.groups < outside) & np.isin(
         groups.groups, groups.groups[groups.positions >= outside]
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbkit.bases.draft import Draft
 from kbkit.errors import OptionError, StoreError
-from kbkit.execution.pool import Executor, LocalPool
+from kbkit.execution.pool import Executor, executor_for
 from kbkit.store.manifest import Manifest, Settings
 from kbkit.store.snapshot import open_committed
 from kbkit.store.writer import Intent, writing
@@ -20,6 +20,10 @@ class Target:
     folder: Path
     workers: int | None = None
     force: bool = False
+    ray: str | None = None
+
+    def executor(self) -> Executor:
+        return executor_for(self.workers, self.ray)
 
     @property
     def intent(self) -> Intent:
@@ -29,7 +33,7 @@ class Target:
 @contextmanager
 def drafting(target: Target, new: Settings | None = None) -> Iterator[tuple[Draft, Executor]]:
     """A draft of the folder's knowledge base, or with `new` of an empty one to take its place."""
-    pool = LocalPool(target.workers)
+    pool = target.executor()
     with writing(target.folder, target.intent if new else "change"), closing(pool):
         folder = target.folder
         yield Draft(folder, Manifest(settings=new)) if new else open_draft(folder), pool
@@ -42,6 +46,8 @@ def open_draft(folder: Path) -> Draft:
             f"{folder} is a union, which only points at its members. Change a member, or make "
             "one knowledge base of them with `kbkit union --merge`"
         )
+    if draft.manifest.kind == "web":
+        raise StoreError(f"{folder} is a web search, which holds no documents to change")
     return draft
 
 
@@ -50,9 +56,9 @@ def check_shards(shards: int | None) -> None:
         raise OptionError(f"shards must be from 1 to 10,000, not {shards}")
 
 
-def finish(draft: Draft) -> None:
+def finish(draft: Draft, executor: Executor) -> None:
     if draft.manifest.embedding:
         from kbkit.bases.encoding import supply_vectors
 
-        supply_vectors(draft)
+        supply_vectors(draft, executor)
     draft.commit()

@@ -13,7 +13,7 @@ from xxhash import xxh3_128
 
 from kbkit.bases.draft import Draft
 from kbkit.duplicates.groups import first_equals
-from kbkit.execution.pool import Executor, LocalPool
+from kbkit.execution.pool import Executor
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.models.checkpoint import locate
 from kbkit.models.encoder import Encoder
@@ -58,7 +58,7 @@ def _encode(task: _Task) -> _Encoded:
     return once(task.folder, key.hexdigest(), _Encoded, work)
 
 
-def supply_vectors(draft: Draft, executor: Executor | None = None) -> None:
+def supply_vectors(draft: Draft, executor: Executor) -> None:
     """Index those of the draft's shards that have no vectors."""
     embedding = draft.manifest.embedding
     needy = [shard for shard in draft.shelf.shards if not shard.vectors]
@@ -83,8 +83,7 @@ def supply_vectors(draft: Draft, executor: Executor | None = None) -> None:
         return index.vectors()
 
     finished: dict[Shard, Shard] = {}
-    # One model on all of this machine's cores is as fast as one a core, and far smaller.
-    encoded = (executor or LocalPool(workers=1)).run(_encode, tasks())
+    encoded = executor.for_models().run(_encode, tasks())
     with stage("Encoding", len(unseen)) as advance:
         for shard, span in list(shelf)[len(donors) :]:
             wanted, places = np.unique(sources[span], return_inverse=True)

@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -14,7 +14,8 @@ from msgspec import Struct
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import StoreError
 from kbkit.progress import stage
-from kbkit.records import Meta
+from kbkit.records import Document, Meta
+from kbkit.store.manifest import MANIFEST, PARTS, is_base
 
 Item = TypeVar("Item")
 
@@ -30,14 +31,22 @@ class Exported(Struct, frozen=True):
 
 def exported(base: KnowledgeBase) -> Iterator[Exported]:
     united = base.members[0] is not base
+    # All are opened first, so that a member that cannot be listed is refused before any output.
+    members = [(member.name, _with_origins(member)) for member in base.members]
     with stage("Exporting", len(base)) as advance:
-        for name, snapshot in base.snapshots:
-            for batch in _batches(snapshot.visible(), 1000):
-                for position, each in batch:
-                    origin = snapshot.origin(position) or (united and name)
+        for name, documents in members:
+            for batch in _batches(documents, 1000):
+                for merged_from, each in batch:
+                    origin = merged_from or (united and name)
                     meta = {"kb": origin, **each.meta} if origin else each.meta
                     yield Exported(each.id, each.title, each.text, meta)
                 advance(len(batch))
+
+
+def _with_origins(member: KnowledgeBase) -> Iterator[tuple[str | None, Document]]:
+    for _, snapshot in member.snapshots:
+        return ((snapshot.origin(position), each) for position, each in snapshot.visible())
+    return zip(repeat(None), member)
 
 
 def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -65,6 +74,14 @@ def write_parquet(documents: Iterable[Exported], path: Path) -> None:
             writer.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=schema))
 
 
+def write_lucene(documents: Iterable[Exported], folder: Path) -> None:
+    from kbkit.retrieval.lucene.writing import write_index
+
+    write_index(
+        _batches((Document(d.id, d.title, d.text, d.meta) for d in documents), 4096), folder
+    )
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that becomes `path` on success, so that a failure loses no earlier file."""
@@ -74,6 +91,9 @@ def replacing(path: Path) -> Iterator[Path]:
     if not path.parent.is_dir():
         raise StoreError(f"cannot write {path}: there is no folder {path.parent}")
     target = Path(os.path.realpath(path))
+    inside = target.parent.parent if target.parent.name == PARTS else None
+    if (target.name == MANIFEST and is_base(target.parent)) or (inside and is_base(inside)):
+        raise StoreError(f"{path} is part of a knowledge base, and will not be overwritten")
     scratch = target.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         yield scratch

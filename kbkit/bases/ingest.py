@@ -61,7 +61,13 @@ class _Share:
 def ingest(
     folder: Path, pieces: Iterable[Piece], intake: Intake, executor: Executor
 ) -> list[Receipt]:
-    return list(executor.run(_build_share, _shares(folder.absolute(), iter(pieces), intake)))
+    receipts = []
+    for receipt, spool in executor.run(
+        _build_share, _shares(folder.absolute(), iter(pieces), intake)
+    ):
+        spool.unlink()  # Only now, since a task may run twice.
+        receipts.append(receipt)
+    return receipts
 
 
 def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_Share]:
@@ -90,10 +96,8 @@ def _records(share: _Share) -> Iterator[Record]:
             yield from parse(piece, share.intake.reading)
 
 
-def _build_share(share: _Share) -> Receipt:
-    receipt = once(share.folder, share.key, Receipt, lambda: _write_shard(share))
-    share.spool.unlink(missing_ok=True)
-    return receipt
+def _build_share(share: _Share) -> tuple[Receipt, Path]:
+    return once(share.folder, share.key, Receipt, lambda: _write_shard(share)), share.spool
 
 
 def _write_shard(share: _Share) -> Receipt:

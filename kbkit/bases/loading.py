@@ -89,7 +89,7 @@ def build(
                 f"{sources or 'the input'} has nothing to keep. Of {tally.read:,} records: "
                 f"{tally.empty:,} empty, {tally.rejected:,} malformed{reasons}"
             )
-        finish(draft)
+        finish(draft, executor)
 
 
 def settle(draft: Draft, shards: int | None, executor: Executor) -> None:
@@ -108,7 +108,7 @@ def add(target: Target, given: Input, *, replace: bool) -> None:
         else:
             changed = _add_documents(draft, given, executor, replace=replace)
         if changed:
-            finish(draft)
+            finish(draft, executor)
         else:
             _log.info("The input holds nothing new, so %s is unchanged", target.folder)
             sweep(target.folder, read_manifest(target.folder))

@@ -1,34 +1,40 @@
-"""An open knowledge base: one snapshot, or a union's members side by side."""
+"""An open knowledge base: one snapshot, one outside source, or a union's members side by side."""
 
 import os
 from collections.abc import Iterator, Sequence
 from copy import copy
 from datetime import date
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import get_args
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from kbkit.bases.summary import Info, summarise
+from kbkit.bases.outsiders import open_lucene, open_web
+from kbkit.bases.summary import Info, summarise, with_outside
 from kbkit.bases.view import Request, View
 from kbkit.errors import NotFoundError, OptionError, StoreError
 from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit
 from kbkit.retrieval.bm25 import Weighting
+from kbkit.retrieval.outside import Outside
 from kbkit.retrieval.protocol import Before, Method, Where
-from kbkit.store.manifest import Manifest, is_base
+from kbkit.store.manifest import PREBUILT, Manifest, is_base, is_lucene, is_prebuilt
 from kbkit.store.shard import State
 from kbkit.store.snapshot import Snapshot, open_committed
 from kbkit.store.writer import name_of
+
+_KINDS = {"lucene": "Lucene index", "web": "web search"}
 
 
 class KnowledgeBase:
     """A knowledge base as it stood when opened. Writes to its folder show after `refresh()`."""
 
     def __init__(self, path: Path, *, _within: tuple[Path, ...] = ()) -> None:
-        self.path = path.absolute()
-        self.name = name_of(path)
+        self.path = path if is_prebuilt(path) else path.absolute()
+        self.name = _name(path)
         self._within = _within
         self._retriever: Method = "bm25"
         self._load(path)
@@ -39,14 +45,24 @@ class KnowledgeBase:
 
     def _load(self, path: Path) -> None:
         def opened(manifest: Manifest) -> tuple[Manifest, Snapshot | None]:
-            return manifest, Snapshot(path, manifest) if manifest.kind != "union" else None
+            is_stored = manifest.kind in ("text", "graph")
+            return manifest, Snapshot(path, manifest) if is_stored else None
 
-        manifest, snapshot = open_committed(path, opened)
-        leaves = [] if snapshot else open_members(path, manifest.members, self._within)
+        # A union may be a stranger's, so opening one starts no download.
+        lucene = open_lucene(path, fetch=not self._within)
+        manifest, snapshot = (Manifest(), None) if lucene else open_committed(path, opened)
+        source = lucene or open_web(manifest)
+        leaves = [] if snapshot or source else open_members(path, manifest.members, self._within)
         named = [(leaf.name, each) for leaf in leaves for _, each in leaf.snapshots]
-        self._view = View(self.name, [(self.name, snapshot)] if snapshot else named)
+        outside = [(leaf.name, each) for leaf in leaves for _, each in leaf.outside]
+        self._view = View(
+            self.name,
+            [(self.name, snapshot)] if snapshot else named,
+            [(self.name, source)] if source else outside,
+        )
+        self.kind: str = source.kind if source else manifest.kind
         self._manifest, self._leaves = manifest, leaves
-        states = [manifest, *(leaf.version for leaf in leaves)]
+        states = [source.version if source else manifest, *(leaf.version for leaf in leaves)]
         self.version: str = xxh3_64_hexdigest(msgspec.json.encode(states))
 
     @property
@@ -59,8 +75,18 @@ class KnowledgeBase:
         return self._view.named
 
     @property
-    def kind(self) -> str:
-        return self._manifest.kind
+    def outside(self) -> list[tuple[str, Outside]]:
+        """The Lucene indexes and web searches among its members, which have no snapshots."""
+        return self._view.outside
+
+    def stored(self, purpose: str) -> list[tuple[str, Snapshot]]:
+        """The snapshots, for a purpose that would be wrong to serve without all the members."""
+        for name, source in self.outside:
+            raise StoreError(
+                f"{name} is a {_KINDS[source.kind]}, and only knowledge bases from `kbkit build` "
+                f"can {purpose}"
+            )
+        return self.snapshots
 
     @property
     def graph(self) -> Graph:
@@ -89,26 +115,39 @@ class KnowledgeBase:
                     f"{name} has no vectors, which {retriever} retrieval needs. "
                     f"Add them with `kbkit encode {snapshot.folder}`"
                 )
+        for name, source in self.outside if retriever != "bm25" else ():
+            if source.kind == "lucene":
+                raise StoreError(f"{name} is a Lucene index, which only bm25 retrieval can search")
 
     def info(self) -> Info:
         members = [leaf.name for leaf in self._leaves]
         snapshots = [snapshot for _, snapshot in self.snapshots]
-        return summarise(
+        info = summarise(
             self.name, self.version, self._manifest, members, snapshots, self._view.graph
         )
+        return with_outside(info, self.kind, [source for _, source in self.outside])
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self.name!r}: {len(self):,} documents>"
 
     def __len__(self) -> int:
-        return sum(snapshot.count(State.VISIBLE) for _, snapshot in self.snapshots)
+        stored = sum(snapshot.count(State.VISIBLE) for _, snapshot in self.snapshots)
+        return stored + sum(source.count for _, source in self.outside)
 
     def __iter__(self) -> Iterator[Document]:
         """The documents in the order in which they were added."""
-        return (document for _, snapshot in self.snapshots for _, document in snapshot.visible())
+        parts: list[Iterator[Document]] = []
+        for member in self.members:
+            parts += [map(itemgetter(1), snapshot.visible()) for _, snapshot in member.snapshots]
+            parts += [source.documents() for _, source in member.outside]
+        return chain.from_iterable(parts)
 
     def get(self, id: str) -> Document | None:
         """The document with this id. In a union, the first member that has one answers."""
+        if self._leaves:
+            return next(filter(None, (leaf.get(id) for leaf in self._leaves)), None)
+        for _, source in self.outside:
+            return source.get(id)
         for _, snapshot in self.snapshots:
             for position in snapshot.find([id])[id]:
                 document = snapshot.document(position)
@@ -125,7 +164,9 @@ class KnowledgeBase:
         return document
 
     def idf(self, terms: Sequence[str]) -> list[float]:
-        return self._view.bm25.idf(terms)
+        return (self.outside[0][1] if self.outside and not self.snapshots else self._view.bm25).idf(
+            terms
+        )
 
     def search(
         self,
@@ -162,6 +203,10 @@ class KnowledgeBase:
         return self._view.search(list(queries), request)
 
 
+def _name(path: Path) -> str:
+    return str(path).removeprefix(PREBUILT) if is_prebuilt(path) else name_of(path)
+
+
 def open_base(path: str | os.PathLike[str]) -> KnowledgeBase:
     return KnowledgeBase(Path(path))
 
@@ -173,19 +218,19 @@ def open_members(
     here = union.resolve()
     leaves: dict[Path, KnowledgeBase] = {}
     for member in members:
-        path = Path(os.path.normpath(here / member))
+        path = Path(member if member.startswith(PREBUILT) else os.path.normpath(here / member))
         if path.resolve() in (here, *within):
             raise StoreError(f"the union {union} would contain itself, through {path}")
-        if not is_base(path):
+        if not (is_base(path) or is_lucene(path) or is_prebuilt(path)):
             raise StoreError(
                 f"the union {union} needs its member at {path}, which is gone. Move it back, or "
                 "point to its new place with `kbkit union --force`"
             )
         for leaf in KnowledgeBase(path, _within=(here, *within)).members:
             leaves.setdefault(leaf.path.resolve(), leaf)
-    names = [name_of(leaf.path) for leaf in leaves.values()]
+    names = [_name(leaf.path) for leaf in leaves.values()]
     for leaf, name in zip(leaves.values(), names, strict=True):
-        if names.count(name) > 1:
+        if names.count(name) > 1 and not is_prebuilt(leaf.path):
             leaf.name = os.path.relpath(leaf.path, here.parent)
             leaf.refresh()
     return list(leaves.values())

@@ -1,8 +1,10 @@
 """What `info` tells of a knowledge base."""
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from kbkit.graph.graph import Graph
+from kbkit.retrieval.outside import Outside
 from kbkit.store.ledger import NOBODY
 from kbkit.store.manifest import Manifest, Settings, Tally
 from kbkit.store.parts import part_path
@@ -94,4 +96,20 @@ def summarise(
         sources=[source for each in snapshots for source in each.manifest.sources],
         members=members or list(dict.fromkeys(o.name for o in manifest.origins if o.name)),
         version=version,
+    )
+
+
+def with_outside(info: Info, kind: str, sources: list[Outside]) -> Info:
+    """Add the members that kbkit does not store. All of their documents count as kept."""
+    if not sources:
+        return info
+    count, ledger = sum(each.count for each in sources), info.ledger
+    return replace(
+        info,
+        kind=kind,
+        documents=info.documents + count,
+        bytes=info.bytes + sum(each.size for each in sources),
+        ledger=replace(ledger, read=ledger.read + count, kept=ledger.kept + count),
+        settings=None,
+        sources=[*info.sources, *(each.source for each in sources)],
     )

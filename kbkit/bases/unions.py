@@ -11,8 +11,9 @@ from kbkit.bases.draft import Draft
 from kbkit.bases.drafting import Target, check_shards, drafting, finish
 from kbkit.bases.loading import settle
 from kbkit.bases.opening import KnowledgeBase, open_members
+from kbkit.bases.outsiders import open_lucene
 from kbkit.errors import OptionError, StoreError
-from kbkit.store.manifest import MOST_SOURCES, Manifest, Tally, read_manifest
+from kbkit.store.manifest import MOST_SOURCES, Manifest, Tally, is_prebuilt, read_manifest
 from kbkit.store.snapshot import Snapshot
 from kbkit.store.writer import commit, writing
 
@@ -23,10 +24,12 @@ def _members(target: Target, members: Sequence[Path]) -> tuple[list[str], list[K
     """The members as paths from the union's folder, and the knowledge bases under them."""
     if not members:
         raise OptionError("a union needs at least one member")
+    here, paths = target.folder.resolve(), []
     for member in members:
-        read_manifest(member)
-    here = target.folder.resolve()
-    paths = [Path(os.path.relpath(member.resolve(), here)).as_posix() for member in members]
+        if not open_lucene(member, fetch=True):
+            read_manifest(member)
+        path = member if is_prebuilt(member) else Path(os.path.relpath(member.resolve(), here))
+        paths.append(path.as_posix())
     return list(dict.fromkeys(paths)), open_members(target.folder, paths)
 
 
@@ -38,7 +41,7 @@ def union(target: Target, members: Sequence[Path]) -> None:
 
 def merge(target: Target, members: Sequence[Path], choice: DedupChoice, shards: int | None) -> None:
     check_shards(shards)
-    named = [pair for leaf in _members(target, members)[1] for pair in leaf.snapshots]
+    named = [pair for leaf in _members(target, members)[1] for pair in leaf.stored("be merged")]
     snapshots = [snapshot for _, snapshot in named]
     manifests = [snapshot.manifest for snapshot in snapshots]
     if len({each.kind for each in manifests}) > 1:
@@ -55,7 +58,7 @@ def merge(target: Target, members: Sequence[Path], choice: DedupChoice, shards: 
             draft.amend(tally=Tally(read=len(draft.shelf)))
             settle(draft, shards, executor)
         _inherit_vectors(draft, snapshots)
-        finish(draft)
+        finish(draft, executor)
 
 
 def _inherit_vectors(draft: Draft, members: list[Snapshot]) -> None:

@@ -1,4 +1,4 @@
-"""The snapshots that a knowledge base had when it was opened, searched as one."""
+"""The snapshots and outside sources that a knowledge base had when opened, searched as one."""
 
 import logging
 from bisect import bisect_right
@@ -17,6 +17,7 @@ from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit
 from kbkit.retrieval import filters
 from kbkit.retrieval.bm25 import Bm25, Weighting
+from kbkit.retrieval.outside import Outside, fused_by_rank, search_outside
 from kbkit.retrieval.protocol import Before, Method, Where
 from kbkit.retrieval.ranking import FUSION_DEPTH, Ranking, Scope, fused
 from kbkit.store.shelf import Shelf
@@ -38,11 +39,13 @@ class Request:
 
 
 class View:
-    def __init__(self, name: str, named: list[tuple[str, Snapshot]]) -> None:
-        self._name, self.named = name, named
+    def __init__(
+        self, name: str, named: list[tuple[str, Snapshot]], outside: list[tuple[str, Outside]]
+    ) -> None:
+        self._name, self.named, self.outside = name, named, outside
         self._shelf = Shelf([shard for _, snapshot in named for shard in snapshot.shelf.shards])
         self.bm25 = Bm25(self._shelf)
-        self._noted: set[str | None] = set()
+        self._noted: set[object] = set()
         self._starts = [0, *accumulate(len(snapshot.shelf) for _, snapshot in named)]
         self._origins: list[str] = []
         self._origin_starts: list[int] = []
@@ -76,12 +79,34 @@ class View:
 
     def search(self, queries: list[str], request: Request) -> list[list[Hit]]:
         cutoffs = filters.cutoff_ordinals(request.before, len(queries))
+        found = [self._search_stored(queries, cutoffs, request)] if self.named else []
+        for name, source in self.outside:
+            found.append(
+                search_outside(
+                    source, name, queries, request.k, request.where, cutoffs, request.weighting
+                )
+            )
+            if (request.where or cutoffs.any()) and (name,) not in self._noted:
+                self._noted.add((name,))
+                _log.info(
+                    "%s: filters keep only those of its best %s hits that have the field or a date",
+                    name, f"{max(source.reach, request.k):,}",
+                )  # fmt: skip
+        if len(found) == 1:
+            return found[0]
+        return [
+            fused_by_rank([each[at] for each in found], request.k) for at in range(len(queries))
+        ]
+
+    def _search_stored(
+        self, queries: list[str], cutoffs: NDArray[np.int32], request: Request
+    ) -> list[list[Hit]]:
         self._note_exclusions(request.where, cutoffs)
         hidden = [filters.hidden_rows(shard, request.where) for shard in self._shelf.shards]
         with uncollected():
             return list(map(self._hits, self._rank(queries, Scope(hidden, cutoffs), request)))
 
-    def _rank(self, queries: list[str], scope: Scope, request: Request) -> list[Ranking]:
+    def _rank(self, queries: list[str], scope: Scope, request: Request) -> Iterable[Ranking]:
         k = request.k
         if request.retriever == "bm25" or not queries:
             return self.bm25.rank(queries, k, scope, request.weighting)

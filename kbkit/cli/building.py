@@ -7,7 +7,7 @@ import click
 import kbkit
 from kbkit.cli.inspecting import kb_argument, show
 from kbkit.cli.reading import read_options
-from kbkit.cli.terminal import json_option
+from kbkit.cli.terminal import json_option, ray_option
 from kbkit.models import DEFAULT_ENCODER
 
 _MODES = click.Choice(["safe", "exact", "fuzzy", "none"], case_sensitive=False)
@@ -56,6 +56,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 )
 @_shards
 @_workers
+@ray_option
 @_skip_bad
 @_force
 @json_option
@@ -73,6 +74,7 @@ def build(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> N
 @read_options
 @click.option("--replace", is_flag=True, help="Let each document replace any with its id.")
 @_workers
+@ray_option
 @_skip_bad
 @json_option
 def add(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -99,6 +101,7 @@ def remove(kb: str, ids: tuple[str, ...], as_json: bool) -> None:
 @kb_argument
 @click.option("--shards", type=click.IntRange(1), required=True, help="Shards to make.")
 @_workers
+@ray_option
 @json_option
 def shard(kb: str, as_json: bool, **options: Any) -> None:
     """Change the number of shards. No result changes.
@@ -111,6 +114,7 @@ def shard(kb: str, as_json: bool, **options: Any) -> None:
 @click.command()
 @kb_argument
 @_workers
+@ray_option
 @json_option
 def compact(kb: str, as_json: bool, **options: Any) -> None:
     """Erase removed documents for good, and merge small shards.
@@ -123,13 +127,14 @@ def compact(kb: str, as_json: bool, **options: Any) -> None:
 @click.command()
 @kb_argument
 @click.option("--model", help=f"A hub name or a folder.  [default: KB's own, or {DEFAULT_ENCODER}]")
+@ray_option
 @json_option
-def encode(kb: str, model: str | None, as_json: bool) -> None:
+def encode(kb: str, model: str | None, ray: str | None, as_json: bool) -> None:
     """Give a knowledge base vectors, for dense and hybrid retrieval.
 
     Example: kbkit encode news
     """
-    show(kbkit.encode(kb, model).info(), as_json)
+    show(kbkit.encode(kb, model, ray=ray).info(), as_json)
 
 
 @click.command()
@@ -142,6 +147,7 @@ def encode(kb: str, model: str | None, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="Report what would be hidden, and change nothing.")
 @click.option("-o", "--output", metavar="PATH", help="Write what matched what, as JSON Lines.")
 @_workers
+@ray_option
 @json_option
 def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
     """Hide duplicates, within a knowledge base or against another.
@@ -159,6 +165,24 @@ def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
+@kb_argument
+@click.option(
+    "--service",
+    type=click.Choice(["searxng", "brave"], case_sensitive=False),
+    required=True,
+    help="searxng needs KBKIT_SEARXNG_URL in the environment, and brave KBKIT_BRAVE_KEY.",
+)
+@_force
+@json_option
+def web(kb: str, as_json: bool, **options: Any) -> None:
+    """Make a knowledge base of web search. Claims checked against it leave this machine.
+
+    Example: kbkit web internet --service searxng
+    """
+    show(kbkit.web(kb, **options).info(), as_json)
+
+
+@click.command()
 @click.argument("out")
 @click.argument("members", nargs=-1, required=True, metavar="KB...")
 @click.option("--merge", is_flag=True, help="Copy the members into one, deduplicated.")
@@ -166,6 +190,7 @@ def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
 @_threshold
 @_shards
 @_workers
+@ray_option
 @_force
 @json_option
 def union(out: str, members: tuple[str, ...], as_json: bool, **options: Any) -> None:

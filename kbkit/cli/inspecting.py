@@ -49,7 +49,7 @@ def check(kb: str, as_json: bool) -> None:
 @kb_argument
 @click.option(
     "--format",
-    type=click.Choice(["jsonl", "parquet"], case_sensitive=False),
+    type=click.Choice(["jsonl", "parquet", "lucene"], case_sensitive=False),
     help="[default: by the output's name, else jsonl]",
 )
 @click.option("-o", "--output", metavar="PATH", help="Write here instead of to stdout.")

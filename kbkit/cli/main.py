@@ -51,6 +51,7 @@ for command in (
     building.encode,
     building.dedup,
     building.union,
+    building.web,
     inspecting.info,
     inspecting.check,
     inspecting.export,

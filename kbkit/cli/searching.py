@@ -27,6 +27,7 @@ _HITS_AT_ONCE = 20_000
 @click.option("--k1", type=float, help="BM25's saturation of term frequency.  [default: 0.9]")
 @click.option("--b", type=float, help="BM25's normalisation by length.  [default: 0.4]")
 @click.option("--title-weight", type=float, help="What a title's term counts for.  [default: 2]")
+@click.option("--trec", is_flag=True, help="Print a TREC run, with each claim's id as its topic.")
 @claim_options
 @json_option
 def search(
@@ -38,6 +39,7 @@ def search(
     where: dict[str, list[str]] | None,
     before: str | None,
     claim_reading: "ClaimOptions",
+    trec: bool,
     as_json: bool,
     **settings: float | None,
 ) -> None:
@@ -47,7 +49,9 @@ def search(
     """
     if (query is None) == (queries is None):
         raise click.UsageError("give either a QUERY or --queries FILE")
-    from kbkit.reports.bases import SearchResult, list_hits
+    if trec and as_json:
+        raise click.UsageError("--trec does not go with --json")
+    from kbkit.reports.bases import SearchResult, list_hits, trec_run
     from kbkit.retrieval.filters import cutoffs
     from kbkit.sources.claims import read_claims
 
@@ -63,6 +67,9 @@ def search(
         texts = [claim.text for claim in claims[start : start + step]]
         cut = days[start : start + step] if isinstance(days, list) else days
         found = base.search_many(texts, k, where=where, before=cut, weighting=weighting)
-        for text in texts:
-            result = SearchResult.of(text, found.pop(0))
+        for claim in claims[start : start + step]:
+            if trec:
+                click.echo(trec_run(claim.id, found.pop(0)).encode(), nl=False)
+                continue
+            result = SearchResult.of(claim.text, found.pop(0))
             print_json(result) if as_json else click.echo(list_hits(result))

@@ -12,6 +12,9 @@ from kbkit.progress import Advance, listening
 from kbkit.reports.plain import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+ray_option = click.option(
+    "--ray", metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto."
+)
 
 
 def print_json(value: object) -> None:

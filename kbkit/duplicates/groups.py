@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 from kbkit.duplicates.banding import Banding, Sketches, agreement, band_keys, join, root, roots
 from kbkit.execution.kernels import kernel
+from kbkit.execution.pool import Executor, LocalPool
+from kbkit.store.arrays import Array, ranges, release
 from kbkit.store.shelf import Positions, Shelf
 
-_SKETCHES_AT_ONCE = 1 << 20
+_SKETCHES_AT_ONCE = 1 << 18
+_WORTH_TASKS = 1 << 19
+"""Fewer documents are grouped before a worker would have started."""
 
 
 class Groups(NamedTuple):
@@ -27,16 +31,93 @@ class Groups(NamedTuple):
     """The first position with each one's title and text."""
 
 
-def find_groups(shelf: Shelf, positions: Positions, banding: Banding | None) -> Groups:
-    """Group these documents. Without a banding, only exact copies belong together."""
-    originals = first_equals(shelf.column("digests", positions))
-    parents = originals.copy()
+class _Links(NamedTuple):
+    """Positions, each with an earlier one that it belongs with."""
+
+    later: Positions
+    earlier: Positions
+
+
+class _Pass(NamedTuple):
+    """One reading of some documents' digests or sketches. Positions travel as runs."""
+
+    shelf: Shelf
+    runs: tuple[Positions, Positions]
+    banding: Banding | None = None
+    bands: range = range(0)
+
+
+def find_groups(
+    shelf: Shelf, positions: Positions, banding: Banding | None, executor: Executor | None = None
+) -> Groups:
+    """Group these documents. Without a banding, only exact copies belong together.
+
+    Tasks read the digests and the sketches, and give back only the links that they find.
+    """
+    if executor is None or len(positions) < _WORTH_TASKS:
+        executor, bands_a_task = LocalPool(workers=1), banding.bands if banding else 1
+    else:
+        bands_a_task = 1
+    [copies] = executor.run(_find_copies, [_Pass(shelf, _runs(positions))])
+    found = [copies]
     if banding:
-        distinct = np.flatnonzero(originals == np.arange(len(positions)))
-        _join_candidates(shelf, positions[distinct], distinct, banding, parents)
-    firsts = roots(parents)
-    shared = np.bincount(firsts, minlength=len(firsts))[firsts] > 1
-    return Groups(positions[shared], positions[firsts[shared]], positions[originals[shared]])
+        distinct = _runs(np.delete(positions, positions.searchsorted(copies.later)))
+        firsts = range(0, banding.bands, bands_a_task)
+        passes = (_Pass(shelf, distinct, banding, range(n, n + bands_a_task)) for n in firsts)
+        found += executor.run(_find_candidates, passes)
+    later, earlier = _joined(found)
+    members = np.union1d(later, earlier)
+    parents, originals = np.arange(len(members)), members.copy()
+    _join_pairs(parents, members.searchsorted(later), members.searchsorted(earlier))
+    originals[members.searchsorted(copies.later)] = copies.earlier
+    return Groups(members, members[roots(parents)], originals)
+
+
+def _joined(found: list[_Links]) -> _Links:
+    none = np.zeros(0, np.int64)
+    return _Links._make(map(np.concatenate, zip((none, none), *found, strict=True)))
+
+
+def _runs(positions: Positions) -> tuple[Positions, Positions]:
+    breaks = np.flatnonzero(np.diff(positions) != 1)
+    starts, lasts = positions[breaks + 1], positions[breaks]
+    return np.append(positions[:1], starts), np.append(lasts, positions[-1:]) + 1
+
+
+def _links(positions: Positions, firsts: Positions) -> _Links:
+    later = np.flatnonzero(firsts != np.arange(len(firsts)))
+    return _Links(positions[later], positions[firsts[later]])
+
+
+def _colliding(task: _Pass, column: str, band: int, places: int) -> tuple[Array, Positions]:
+    """The keys that several documents have in a band, ascending, and those documents.
+
+    Holds eight bytes a document, a key above a position, and one shard's column at a time.
+    """
+    starts, ends = task.runs
+    entries, count = np.empty(int((ends - starts).sum()), np.uint64), 0
+    for shard, span in task.shelf:
+        inside = slice(ends.searchsorted(span.start, "right"), starts.searchsorted(span.stop))
+        positions = ranges(starts[inside].clip(span.start), ends[inside].clip(None, span.stop))
+        if len(positions):
+            keys = band_keys(shard.arrays[column], positions - span.start, band, places)
+            entries[count : count + len(keys)] = keys << np.uint64(32) | positions.view(np.uint64)
+            count += len(keys)
+            release(shard.arrays[column])
+    entries.sort()
+    entries = entries[_repeated(entries.view(np.uint32)[1::2])]
+    return entries >> np.uint64(32), entries.astype(np.uint32).astype(np.int64)
+
+
+def _find_copies(task: _Pass) -> _Links:
+    suspects = np.sort(_colliding(task, "digests", 0, 8)[1])
+    return _links(suspects, first_equals(task.shelf.column("digests", suspects)))
+
+
+@kernel
+def _join_pairs(parents: Positions, firsts: Positions, seconds: Positions) -> None:
+    for index in range(len(firsts)):
+        join(parents, firsts[index], seconds[index])
 
 
 def first_equals(digests: NDArray[np.uint64]) -> Positions:
@@ -51,36 +132,24 @@ def first_equals(digests: NDArray[np.uint64]) -> Positions:
     return originals
 
 
-def _repeated(ascending: NDArray[np.uint64]) -> NDArray[np.bool_]:
+def _repeated(ascending: Array) -> NDArray[np.bool_]:
     same = np.zeros(len(ascending) + 1, bool)
     same[1:-1] = ascending[1:] == ascending[:-1]
     return same[1:] | same[:-1]
 
 
-def _join_candidates(
-    shelf: Shelf, positions: Positions, members: Positions, banding: Banding, parents: Positions
-) -> None:
-    located = list(shelf.locate(positions))
-    numbers = np.arange(len(positions), dtype=np.uint64)
-    for band in range(banding.bands if located else 0):
-        entries = np.concatenate(
-            [
-                band_keys(each.arrays["sketches"], rows, band, banding.places)
-                for each, rows in located
-            ]
-        )
-        entries <<= np.uint64(32)
-        entries |= numbers
-        entries.sort()
-        entries = entries[_repeated(entries >> np.uint64(32))]
-        keys, indexes = entries >> np.uint64(32), entries.astype(np.uint32).astype(np.int64)
+def _find_candidates(task: _Pass) -> _Links:
+    assert task.banding
+    found = []
+    for band in task.bands:
+        keys, positions = _colliding(task, "sketches", band, task.banding.places)
         cuts = np.unique(keys.searchsorted(keys[::_SKETCHES_AT_ONCE]))
         for start, end in pairwise([*cuts, len(keys)]):
-            chosen = indexes[start:end]
-            order = chosen.argsort()
-            sketches = np.empty((len(chosen), 8), np.uint64)
-            sketches[order] = shelf.column("sketches", positions[chosen[order]])
-            _join_buckets(keys[start:end], sketches, members[chosen], banding.floor, parents)
+            members, places = np.unique(positions[start:end], return_inverse=True)
+            sketches, parents = task.shelf.column("sketches", members), np.arange(len(members))
+            _join_buckets(keys[start:end], sketches[places], places, task.banding.floor, parents)
+            found.append(_links(members, parents))
+    return _joined(found)
 
 
 @kernel
@@ -124,10 +193,10 @@ def neighbours(shelf: Shelf, seeds: Positions, banding: Banding | None) -> Posit
     wanted = np.zeros((bands, 1 << bits >> 3), np.uint8)
     for band in range(bands):
         _remember(wanted[band], band_keys(own, np.arange(len(seeds)), band, places))
-    found = [
-        np.flatnonzero(_recalled(shard.arrays[name], wanted, places)) + span.start
-        for shard, span in shelf
-    ]
+    found = []
+    for shard, span in shelf:
+        found.append(np.flatnonzero(_recalled(shard.arrays[name], wanted, places)) + span.start)
+        release(shard.arrays[name])
     return np.concatenate(found)
 
 

@@ -22,6 +22,10 @@ class Executor(Protocol):
         """Give each task's result, in order. Tasks are drawn only a little ahead of their turn."""
         ...
 
+    def for_models(self) -> "Executor":
+        """Where to run tasks that load a model."""
+        ...
+
     def close(self) -> None:
         """Stop all work at once."""
         ...
@@ -31,12 +35,21 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def executor_for(workers: int | None, ray: str | None) -> Executor:
+    """This machine's cores, or the Ray cluster at an address."""
+    if workers is not None and workers < 1:
+        raise OptionError(f"workers must be at least 1, not {workers}")
+    if ray is None:
+        return LocalPool(workers)
+    from kbkit.execution.cluster import Cluster
+
+    return Cluster(ray, workers)
+
+
 class LocalPool:
     """Worker processes, started only once there is more than one task to share."""
 
     def __init__(self, workers: int | None = None) -> None:
-        if workers is not None and workers < 1:
-            raise OptionError(f"workers must be at least 1, not {workers}")
         self._workers = workers or usable_cores()
         self._processes: Any = None
 
@@ -62,21 +75,25 @@ class LocalPool:
 
     def _started(self) -> Any:
         if self._processes is None:
-            # loky spawns without importing the caller's script, which so needs no __main__ guard.
-            from loky import ProcessPoolExecutor
-
-            self._processes = ProcessPoolExecutor(
-                self._workers,
-                initializer=_follow,
-                initargs=(os.getpid(),),
-                env={"OPENBLAS_NUM_THREADS": "1"},
-            )
+            self._processes = spawn(self._workers, {"OPENBLAS_NUM_THREADS": "1"})
         return self._processes
+
+    def for_models(self) -> Executor:
+        # One model on all of this machine's cores is as fast as one a core, and far smaller.
+        return LocalPool(workers=1)
 
     def close(self) -> None:
         if self._processes is not None:
             self._processes.shutdown(kill_workers=True)
             self._processes = None
+
+
+def spawn(count: int, environment: dict[str, str]) -> Any:
+    """A pool of processes that end with this one."""
+    # loky spawns without importing the caller's script, which so needs no __main__ guard.
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=environment)
 
 
 def _uncollected(function: Callable[[Task], Result], task: Task) -> Result:

@@ -1,6 +1,8 @@
 """A knowledge base, its hits and its duplicates, as text for a terminal."""
 
+import re
 from textwrap import shorten
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -48,6 +50,8 @@ def _some(names: list[str]) -> str:
 
 
 def describe(info: Info) -> str:
+    if info.kind == "web":
+        return printable(f"{info.name} (web)\n  {'service':<12} {_some(info.sources)}")
     ledger, settings = info.ledger, info.settings
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in ledger.filtered_by.items())
     near = settings and settings.dedup in ("safe", "fuzzy")
@@ -56,7 +60,8 @@ def describe(info: Info) -> str:
         "documents": not info.concepts and f"{info.documents:,}",
         "graph": info.concepts and f"{info.concepts:,} concepts, {info.edges:,} edges",
         "vectors": info.dense,
-        "shards": f"{info.shards:,} ({_size(info.bytes)})",
+        "shards": info.kind != "lucene" and f"{info.shards:,} ({_size(info.bytes)})",
+        "size": info.kind == "lucene" and _size(info.bytes),
         "records": f"{ledger.read:,} read = {ledger.kept:,} kept + {ledger.duplicate:,} duplicate"
         f" + {ledger.empty:,} empty + {ledger.filtered:,} filtered + {ledger.rejected:,} rejected",
         "filtered": reasons,
@@ -81,6 +86,25 @@ def list_hits(result: SearchResult) -> str:
         title = f"{_line(hit.title, 120)}  " if hit.title else ""
         lines += [f"{rank:>3}. {hit.score:5.2f}  {title}({where})", f"     {_line(hit.text, 240)}"]
     return "\n".join(lines if result.hits else [*lines, "     No document matches."])
+
+
+def trec_run(topic: str, hits: list[Hit]) -> str:
+    """A query's lines of a TREC run.
+
+    trec_eval ignores ranks and sorts by score in single precision, so each tie is broken by a
+    small step down. It refuses a repeated id, which members of a union may have.
+    """
+    lines: dict[str, str] = {}
+    score = float("inf")
+    for hit in hits:
+        if (id := _trec_word(hit.id)) not in lines:
+            score = min(hit.score, score - 1e-6 * max(2, abs(hit.score)))
+            lines[id] = f"{_trec_word(topic)} Q0 {id} {len(lines) + 1} {score:.6f} kbkit\n"
+    return "".join(lines.values())
+
+
+def _trec_word(id: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]", lambda found: quote(found[0]), id)
 
 
 def describe_duplicate(duplicate: Duplicate) -> str:

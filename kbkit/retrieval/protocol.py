@@ -21,6 +21,11 @@ class Retriever(Protocol):
     def name(self) -> str: ...
 
     @property
+    def kind(self) -> str:
+        """text, graph, union, lucene or web."""
+        ...
+
+    @property
     def version(self) -> str:
         """Changes whenever the content does."""
         ...

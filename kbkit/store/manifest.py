@@ -13,11 +13,13 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 PARTS = "shards"
 PENDING = "kbkit-pending"
+PREBUILT = "pyserini:"
 MOST_SOURCES = 1000  # The manifest lists this many file names, so that it stays quick to read.
 PART_NAME = r"^[a-z]+-[0-9a-f]{32}\.[a-z]+$"
 
 Dedup = Literal["safe", "exact", "fuzzy", "none"]
 DEDUP_MODES: tuple[Dedup, ...] = ("safe", "exact", "fuzzy", "none")
+Service = Literal["searxng", "brave"]
 
 
 class Part(Struct, frozen=True):
@@ -90,7 +92,7 @@ class Embedding(Struct, frozen=True):
 class Manifest(Struct, frozen=True, kw_only=True):
     format: Literal["kbkit"] = "kbkit"
     format_version: int = FORMAT_VERSION
-    kind: Literal["text", "graph", "union"] = "text"
+    kind: Literal["text", "graph", "union", "web"] = "text"
     analyzer: str = analyzer.NAME
     settings: Settings = Settings()
     shards: list[ShardEntry] = []
@@ -103,6 +105,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     origins: list[Origin] = []
     members: list[str] = []
     """A union's members, as paths from its own folder."""
+    service: Service | None = None
+    """Which kind of service a web search asks. Its address and key are the user's to set."""
 
     def parts(self) -> list[tuple[str, Part]]:
         """Every file that this manifest needs, each with the name of what it belongs to."""
@@ -131,9 +135,23 @@ def is_base(folder: Path) -> bool:
     )
 
 
+def is_lucene(folder: Path) -> bool:
+    return not is_base(folder) and folder.is_dir() and any(folder.glob("segments_*"))
+
+
+def is_prebuilt(path: Path) -> bool:
+    """Whether this is the name of one of Pyserini's indexes, such as `pyserini:cacm`."""
+    return str(path).startswith(PREBUILT) and not path.exists()
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
+        if is_lucene(folder) or is_prebuilt(folder):
+            raise StoreError(
+                f"{folder} is a Lucene index, which kbkit only reads. For a copy that can be "
+                f"changed, run `kbkit export {folder} | kbkit build NAME -`"
+            )
         raise StoreError(f"{folder} is not a knowledge base: {_why_not(folder)}")
     content = path.read_bytes()
     try:

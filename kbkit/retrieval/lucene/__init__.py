@@ -1,0 +1,1 @@
+"""Lucene indexes, read and written by Pyserini's own engine, Anserini."""

@@ -1,0 +1,110 @@
+"""Sources that rank documents themselves: a Lucene index, or a web search service."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbkit.records import Document, Hit
+from kbkit.retrieval.bm25 import Weighting
+from kbkit.retrieval.protocol import Where
+from kbkit.store.facets import FacetWriter, facet
+from kbkit.text.keys import keys_of
+
+_DEEPENING = 8
+
+
+class Results(NamedTuple):
+    """Best first. `document` takes a place among the scores."""
+
+    scores: Sequence[float]
+    document: Callable[[int], Document]
+
+
+class Outside(Protocol):
+    @property
+    def kind(self) -> Literal["lucene", "web"]: ...
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def count(self) -> int:
+        """Documents that are kept on this machine."""
+        ...
+
+    @property
+    def size(self) -> int:
+        """Their bytes on disk."""
+        ...
+
+    @property
+    def reach(self) -> int:
+        """How far down a ranking it is worth looking for documents that pass a filter."""
+        ...
+
+    def rank(self, queries: Sequence[str], k: int, weighting: Weighting) -> list[Results]: ...
+
+    def idf(self, terms: Sequence[str]) -> list[float]: ...
+
+    def get(self, id: str) -> Document | None: ...
+
+    def documents(self) -> Iterator[Document]: ...
+
+    def check(self) -> None:
+        """Raise if it is damaged."""
+        ...
+
+
+def search_outside(
+    source: Outside,
+    name: str,
+    queries: Sequence[str],
+    k: int,
+    where: Where | None,
+    cutoffs: NDArray[np.int32],
+    weighting: Weighting,
+) -> list[list[Hit]]:
+    """The source knows nothing of filters, so it is asked for more until enough hits pass."""
+    found: list[list[Hit]] = [[] for _ in queries]
+    lacking, depth = list(range(len(queries))), k
+    while lacking:
+        ranked = source.rank([queries[at] for at in lacking], depth, weighting)
+        for at, (scores, document) in zip(lacking, ranked, strict=True):
+            hits = [Hit(name, score, document, place) for place, score in enumerate(scores)]
+            found[at] = _passing(hits, where, int(cutoffs[at]))[:k]
+        lacking = [
+            at
+            for at, results in zip(lacking, ranked, strict=True)
+            if len(found[at]) < k and len(results.scores) == depth < source.reach
+        ]
+        depth = min(depth * _DEEPENING, source.reach)
+    return found
+
+
+def _passing(hits: list[Hit], where: Where | None, cutoff: int) -> list[Hit]:
+    if not hits or not (where or cutoff):
+        return hits
+    writer = FacetWriter()
+    writer.add([hit.meta for hit in hits])
+    columns = writer.finish()
+    places = np.arange(len(hits))
+    if cutoff:
+        places = np.flatnonzero(columns["days"][1] < cutoff)
+    for field, wanted in (where or {}).items():
+        values = wanted if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
+        matching = np.isin(columns["facet_keys"], keys_of(facet(field, each) for each in values))
+        places = np.intersect1d(places, columns["facet_rows"][matching])
+    return [hits[place] for place in places.tolist()]
+
+
+def fused_by_rank(rankings: Sequence[list[Hit]], k: int) -> list[Hit]:
+    """Rankings whose scores cannot be compared, taken in turn. A hit scores 1 over its rank."""
+    for hits in rankings:
+        for rank, hit in enumerate(hits, 1):
+            hit.score = 1 / rank
+    return sorted((hit for hits in rankings for hit in hits), key=lambda hit: -hit.score)[:k]

@@ -1,0 +1,1 @@
+"""Web search as a knowledge base: each result is a document, and its snippet the text."""
