@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from kbkit.cli.filters import filter_options
+from kbkit.cli.terminal import ray_option
 from kbkit.verification.options import CheckOptions, Pipeline, Select, VerifierName
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ _EVIDENCE = (
     _setting("--seed", "For sampling and resampling.", type=click.IntRange(0)),
     _setting("--device", "Such as cpu, cuda:1 or mps. Default: the best there is.", metavar="NAME"),
     _setting("--float32", "Do not use bfloat16, even where the hardware has it.", is_flag=True),
+    ray_option,
 )
 _VERDICTS = (
     _setting("--binary", "Force true or false, for claim sets with two classes.", is_flag=True),

@@ -10,7 +10,8 @@ import numpy as np
 
 from kbkit.errors import ModelError
 from kbkit.models.checkpoint import locate
-from kbkit.models.runner import Runner, RunOptions
+from kbkit.models.remote import RemoteRunner, runner_for
+from kbkit.models.runner import RunOptions
 from kbkit.progress import stage
 from kbkit.records import Claim, Evidence
 from kbkit.retrieval.filters import cutoffs
@@ -41,9 +42,10 @@ _REPORTED_SENTENCES = 2
 Item = TypeVar("Item")
 
 
-def steps(items: Sequence[Item]) -> list[Sequence[Item]]:
+def steps(items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]:
     """Enough claims at a time to fill the models' batches, and few enough to keep output coming."""
-    return [items[at : at + _CLAIMS_A_STEP] for at in range(0, len(items), _CLAIMS_A_STEP)]
+    size = _CLAIMS_A_STEP * workers
+    return [items[at : at + size] for at in range(0, len(items), size)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +130,8 @@ class EvidenceFinder:
                 "an evidence scorer has one, or two of which the second means relevant"
             )
         run = RunOptions(SCORER_TOKENS, device=options.device, float32=options.float32)
-        self._runner = Runner(self.checkpoint, run)
+        self._runner = runner_for(self.checkpoint, run, options.ray)
+        self.workers = self._runner.workers.size if isinstance(self._runner, RemoteRunner) else 1
 
     def find(self, asked: Sequence[Query], kbs: Sequence[Retriever]) -> list[list[Findings]]:
         """For each claim, each knowledge base's findings. All are scored in one go."""
@@ -152,7 +155,7 @@ class EvidenceFinder:
         """`find`, a step at a time, with progress."""
         found: list[list[Findings]] = []
         with stage("Scoring evidence", len(asked)) as advance:
-            for step in steps(asked):
+            for step in steps(asked, self.workers):
                 found += self.find(step, kbs)
                 advance(len(step))
         return found
@@ -161,11 +164,12 @@ class EvidenceFinder:
         """For each claim, the sentences to score: of every member's own top documents."""
         texts = [query.claim.text for query in asked]
         before = [query.before for query in asked] if self._options.before else None
-        depth = _PAPER_DOCUMENTS if self._as_paper else _DOCUMENTS
-        searches = [
-            (member, member.search_many(texts, depth, where=self._options.where, before=before))
-            for member in kb.members
-        ]
+        searches = []
+        for member in kb.members:
+            depth = _PAPER_DOCUMENTS if self._as_paper and member.kind != "web" else _DOCUMENTS
+            searches.append(
+                (member, member.search_many(texts, depth, where=self._options.where, before=before))
+            )
         chosen = []
         for place, text in enumerate(texts):
             found: list[Candidate] = []

@@ -38,6 +38,8 @@ class CheckOptions:
     seed: int = 0
     device: str | None = None
     float32: bool = False
+    ray: str | None = None
+    """The address of a Ray cluster to run the models on."""
 
     def __post_init__(self) -> None:
         for name, kind in (("pipeline", Pipeline), ("select", Select), ("verifier", VerifierName)):
