@@ -1,6 +1,7 @@
 """Timing, memory and reporting that all benchmarks share."""
 
 import subprocess
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,13 +18,15 @@ class Cost(NamedTuple):
 def run(command, **options):
     """Wall time of a command, and the peak resident memory of all its processes together."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options)
-    while process.poll() is None:
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options)
+    parent = psutil.Process(process.pid)
+    ended = threading.Event()
+    threading.Thread(target=lambda: (process.wait(), ended.set())).start()
+    while not ended.is_set():
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
+            family = [parent, *parent.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        with suppress(psutil.TimeoutExpired):
-            process.wait(0.1)
+        ended.wait(0.1)
     if process.returncode:
         raise SystemExit(f"{command[0]} failed with status {process.returncode}")
     return Cost(time.perf_counter() - start, peak / 1e6)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from kbkit.bases.draft import Draft
+from kbkit.execution.collector import uncollected
 from kbkit.store.arrays import release
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
@@ -42,6 +43,7 @@ class _Record:
         return b"".join(self.digests)
 
 
+@uncollected()
 def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
     """Rename, replace or delete as the rows from `first_new` on demand. True if anything is new."""
     contested = _contested(draft, first_new)

@@ -8,6 +8,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Sequence
+from operator import add
 
 import Stemmer
 
@@ -81,7 +82,7 @@ def words_of_run(run: str) -> list[str]:
     found: list[str] = []
     for index, part in enumerate(_UNSPACED.split(run)):
         if index % 2:  # A script without spaces: overlapping pairs stand in for words.
-            found += [part[start : start + 2] for start in range(max(1, len(part) - 1))]
+            found += map(add, part, part[1:]) if len(part) > 1 else part
         else:
             found += part.split()
     return found

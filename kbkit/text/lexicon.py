@@ -1,8 +1,9 @@
 """The analyzer at indexing speed: a kernel interns runs, and each new run is analysed once."""
 
+import itertools
 import threading
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,13 +71,19 @@ class Lexicon:
 
     def _learn(self, runs: list[str]) -> None:
         expansions = list(map(analyzer.words_of_run, runs))
-        words = list(chain.from_iterable(expansions))
+        numbers: dict[str, int] = defaultdict(
+            itertools.count().__next__
+        )  # Unspaced text repeats its words.
+        places = np.fromiter(
+            map(numbers.__getitem__, itertools.chain.from_iterable(expansions)), np.uint32
+        )
+        words = list(numbers)
         term_keys = keys_of(analyzer.stems(words))
         term_keys[np.fromiter(map(analyzer.STOP_WORDS.__contains__, words), bool)] = STOP
         ends = np.fromiter(map(len, expansions), np.uint32).cumsum(dtype=np.uint32)
         self._firsts = np.concatenate([self._firsts, self._firsts[-1] + ends])
-        self._word_keys = np.concatenate([self._word_keys, keys_of(words)])
-        self._term_keys = np.concatenate([self._term_keys, term_keys])
+        self._word_keys = np.concatenate([self._word_keys, keys_of(words)[places]])
+        self._term_keys = np.concatenate([self._term_keys, term_keys[places]])
 
 
 _local = threading.local()
