@@ -26,7 +26,7 @@ def check_claims(
     if options.select == "best" and len(kbs) > 1:
         kbs = _best_and_tied(asked, kbs, finder, options.seed)
     with stage("Checking claims", len(asked)) as advance:
-        for step in steps(asked):
+        for step in steps(asked, finder.workers):
             rows = zip(step, finder.find(step, kbs), strict=True)
             yield from verifier.judge([_case(q.claim, row, options.select) for q, row in rows])
             advance(len(step))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.models.checkpoint import Checkpoint, locate
+from kbkit.models.remote import runner_for
 from kbkit.models.runner import Runner, RunOptions
 from kbkit.records import Label
 from kbkit.verification.candidates import titled
@@ -71,7 +72,7 @@ class NliModel:
             )
         self._columns = [meanings.index(label) for label in LABELS]
         run = RunOptions(keep_vectors=True, device=options.device, float32=options.float32)
-        self._runner = runner or Runner(self.checkpoint, run)
+        self._runner = runner or runner_for(self.checkpoint, run, options.ray)
 
     @property
     def identity(self) -> bytes:
