@@ -4,6 +4,7 @@ A JVM prints to stdout, takes over signals that Ray and Python also handle, and 
 it cannot start. In a process of its own it can do none of that to the caller.
 """
 
+import atexit
 import os
 import re
 import shutil
@@ -67,6 +68,7 @@ def _started() -> Any:
                 raise KbkitError("Lucene indexes need Pyserini: pip install 'kbkit-claims[lucene]'")
             _process = spawn(1, {"JAVA_HOME": str(java_home())})
             _process.submit(_mute)
+            atexit.register(_process.shutdown, kill_workers=True)
         return _process
 
 
