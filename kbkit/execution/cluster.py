@@ -43,6 +43,8 @@ def _connect(address: str) -> Any:
     ray.shutdown()
     _joined.clear()
     _shared.clear()
+    # Whatever `log_to_driver` says, Ray would print a lost node's notice among our results.
+    ray._private.worker._worker_logs_enabled = False
     try:
         _joined[address] = ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except Exception as error:  # Ray raises a dozen kinds, bare RuntimeErrors among them.
