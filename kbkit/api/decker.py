@@ -16,7 +16,7 @@ from kbkit.models.checkpoint import locate
 from kbkit.records import Label
 from kbkit.sources.claims import ClaimOptions
 from kbkit.suitability.ablation import FULL, Ablation, compare
-from kbkit.verification.decker.options import VARIANTS, DeckerOptions, check_choice
+from kbkit.verification.decker.options import PAPER_RETRIEVAL, VARIANTS, DeckerOptions, check_choice
 from kbkit.verification.decker.results import DeckerTraining
 from kbkit.verification.evidence import EvidenceFinder, Query, pooled
 from kbkit.verification.options import CheckOptions
@@ -134,6 +134,10 @@ def _course(
             "Add such claims, or leave them all out with --binary"
         )
     bases, finder = open_all(kbs, options), EvidenceFinder(options)
+    if all(getattr(options, name) == value for name, value in PAPER_RETRIEVAL.items()):
+        for kb in bases:
+            if "contriever" not in (model := kb.info().dense or "").lower():
+                log.warning("The paper retrieves with Contriever, and %s with %s.", kb.name, model)
     graph = open(options.graph).graph if options.graph else None
     # A mistyped model should fail now, and not after the evidence has been scored.
     for model in (decker.encoder, *([decker.concept_model] if graph and decker.concepts else [])):

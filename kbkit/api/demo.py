@@ -1,4 +1,4 @@
-"""`demo`: the whole job on three small bundled corpora."""
+"""`demo`: the whole job on three small bundled corpora and a graph."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from kbkit.suitability.profile import Profile
 from kbkit.verification.options import CheckOptions
 
 _CORPORA = ("encyclopaedia", "abstracts", "news")
+_DECKER_CLAIM = "Whales can breathe underwater."
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class Demo:
     verdicts: list[Verdict]
     profile_report: Path
     verdict_report: Path
+    decker_verdict: Verdict
+    decker_report: Path
 
 
 def demo(folder: StrPath = "kbkit-demo") -> Demo:
@@ -31,15 +34,20 @@ def demo(folder: StrPath = "kbkit-demo") -> Demo:
     sources, folder = bundled_folder("indexes") / "demo", Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     kbs = [_built(folder / name, sources / f"{name}.jsonl") for name in _CORPORA]
+    graph = _built(folder / "concepts", sources / "concepts.csv")
     fit_page, verdict_page = folder / "profile.html", folder / "verdicts.html"
     ranked = profile(sources / "claims.csv", kbs, report=fit_page)
     options = CheckOptions(select="all")
     verdicts = verify(sources / "to-verify.txt", kbs, report=verdict_page, options=options)
-    return Demo(ranked, verdicts, fit_page, verdict_page)
+    decker, graph_page = CheckOptions(verifier="decker", graph=graph.path), folder / "decker.html"
+    (explained,) = verify([_DECKER_CLAIM], kbs[0], report=graph_page, options=decker)
+    return Demo(ranked, verdicts, fit_page, verdict_page, explained, graph_page)
 
 
 def _built(folder: Path, source: Path) -> KnowledgeBase:
     # An earlier demo's knowledge base is replaced. A user's own of the same name never is.
-    if is_base(folder) and not all(document.id.startswith("demo/") for document in open(folder)):
+    edges = {line.replace(",", " ") for line in source.read_text("utf-8").splitlines()}
+    ids = (document.id for document in open(folder)) if is_base(folder) else ()
+    if not all(name.startswith("demo/") or name in edges for name in ids):
         raise StoreError(f"{folder} is not the demo's knowledge base. Give the demo another folder")
     return build(folder, source, workers=1, force=True)

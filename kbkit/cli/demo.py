@@ -22,4 +22,7 @@ def demo(folder: str) -> None:
     for verdict in result.verdicts:
         show_verdict(verdict)
     click.echo(printable(f"These verdicts as a page: {result.verdict_report}"))
+    click.echo("\nDecker, which also reads a graph of concepts:")
+    show_verdict(result.decker_verdict)
+    click.echo(printable(f"Its graph as a page: {result.decker_report}"))
     click.echo(printable(f"Open the report: {result.profile_report}"))

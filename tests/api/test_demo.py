@@ -3,8 +3,10 @@ from tests.verification.corpora import kb_of, run
 
 
 def test_the_demo_runs_twice_and_ends_by_naming_a_report(tmp_path):
-    labels = [verdict.label[0] for verdict in kbkit.demo(tmp_path).verdicts]
-    assert labels == list("SRRSNN")
+    result = kbkit.demo(tmp_path)
+    assert [verdict.label[0] for verdict in result.verdicts] == list("SRRSNN")
+    assert result.decker_verdict.label == "REFUTED"
+    assert "air" in result.decker_verdict.explanation.concepts
     shown = run("demo", tmp_path).stdout
     assert shown.startswith("Use encyclopaedia")
     assert shown.endswith(f"{tmp_path / 'profile.html'}\n")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from safetensors.torch import load_file, save_file
+import safetensors.torch
 
 from kbkit_decker.architecture import Architecture
 from kbkit_decker.model import Decker
@@ -24,7 +24,7 @@ class Config(msgspec.Struct, frozen=True):
 def save(model: Decker, feed: dict[str, Any], folder: Path) -> None:
     """Weights are stored in float16. The config comes last, and marks the folder as whole."""
     halved = {name: weight.detach().half() for name, weight in model.named_parameters()}
-    save_file(model.state_dict() | halved, folder / WEIGHTS)
+    (folder / WEIGHTS).write_bytes(safetensors.torch.save(model.state_dict() | halved))
     config = msgspec.json.encode(Config(1, model.architecture, feed))
     (folder / CONFIG).write_bytes(msgspec.json.format(config) + b"\n")
 
@@ -33,5 +33,5 @@ def load(folder: Path = BUNDLED) -> tuple[Decker, dict[str, Any]]:
     """The model in float32, ready to answer, and the `feed` that it was saved with."""
     config = msgspec.json.decode((folder / CONFIG).read_bytes(), type=Config)
     model = Decker(config.architecture)
-    model.load_state_dict(load_file(folder / WEIGHTS))
+    model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
     return model.eval(), config.feed

@@ -25,7 +25,7 @@ class DeckerOptions:
     tuning: Tuning = "frozen"
     joint: bool = True
     """Whether each fact is encoded together with the claim."""
-    depths: tuple[float, ...] = (0.75, 1.0)
+    depths: tuple[float, ...] = (0.83, 1.0)
     """The encoder layers that are read, as shares of its depth."""
     token_means: bool = True
     """Whether the mean of a layer's tokens is read beside its first token."""
@@ -43,11 +43,11 @@ class DeckerOptions:
     edge_types: bool = True
     without_edges: tuple[EdgeType, ...] = ()
     dropout: float = 0.1
-    input_dropout: float = 0.3
+    input_dropout: float = 0.6
 
-    epochs: int = 4
-    batch_size: int = 32
-    learning_rate: float = 2e-4
+    epochs: int = 3
+    batch_size: int = 64
+    learning_rate: float = 1.5e-4
     encoder_learning_rate: float = 0.0
     """0 is the usual rate for the kind of tuning."""
     warm_up: float = 0.1

@@ -27,7 +27,7 @@ class Upbringing(msgspec.Struct, frozen=True):
 
     labels: list[Label]
     pipeline: Pipeline
-    encoder_revision: str
+    encoder_fingerprint: str
     options: DeckerOptions
 
 
@@ -48,8 +48,8 @@ def load(name: str | PathLike[str] | None) -> Trained:
     if upbringing.options.tuning != "frozen":
         return Trained(model, upbringing, locate(str(folder.resolve() / TUNED_ENCODER)))
     encoder = locate(upbringing.options.encoder)
-    if encoder.revision != upbringing.encoder_revision:
-        log.warning("The encoder %s has changed or moved since Decker was trained.", encoder.name)
+    if encoder.fingerprint() != upbringing.encoder_fingerprint:
+        log.warning("The encoder %s is not the one that Decker was trained on.", encoder.name)
     return Trained(model, upbringing, encoder)
 
 

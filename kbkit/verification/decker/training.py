@@ -81,7 +81,7 @@ def fit_decker(
     school, (taught, dev, _) = _enrol(course, feed)
     if not any(example.outline.concepts for example in taught.examples):
         decker = replace(decker, concepts=0)  # Its weights for concepts are never trained.
-    upbringing = Upbringing(course.labels, options.pipeline, encoder.revision, decker)
+    upbringing = Upbringing(course.labels, options.pipeline, encoder.fingerprint(), decker)
     check_destination(folder)
     (unfinished := folder / _UNFINISHED).mkdir(parents=True, exist_ok=True)
     progress = unfinished / f"{_fingerprint(upbringing, options, taught, dev)}.safetensors"
