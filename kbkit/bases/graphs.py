@@ -22,14 +22,14 @@ from kbkit.graph.graph import Graph, graph_arrays
 from kbkit.graph.linking import spellings
 from kbkit.graph.sentences import as_document
 from kbkit.progress import stage
-from kbkit.store.arrays import write_arrays
+from kbkit.store.arrays import Arrays, write_arrays
 from kbkit.store.manifest import Tally
 from kbkit.store.shard_writer import ShardWriter
 from kbkit.store.snapshot import Snapshot
 from kbkit.store.writer import once
 
 _EDGES_A_SHARD = 1 << 17
-_CONCEPTS_A_TASK = 1 << 17
+_CONCEPTS_A_TASK = 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ def _indexed(edges: Edges, language: str, executor: Executor) -> Graph:
 
 
 def write_graph(
-    draft: Draft, tables: Sequence[Edges], language: str, shards: int | None, executor: Executor
+    draft: Draft, tables: Sequence[Arrays], language: str, shards: int | None, executor: Executor
 ) -> bool:
     """Make these edges, merged, the whole content of the draft. False if it already has them."""
     edges = merged(tables)
@@ -69,7 +69,7 @@ def write_graph(
         stored = draft.graph_arrays
         if all(np.array_equal(array, stored[name]) for name, array in edges.arrays().items()):
             return False
-    draft.amend(tally=draft.manifest.tally + Tally(repeated=sum(map(len, tables)) - len(edges)))
+    draft.amend(tally=draft.manifest.tally + Tally(repeated=edges_in(tables) - len(edges)))
     count = min(len(edges), shards or -(-len(edges) // _EDGES_A_SHARD))
     cuts = np.linspace(0, len(edges), count + 1).astype(int).tolist()
     if len(edges) <= _EDGES_A_SHARD:  # Done before a worker would have started.
@@ -90,16 +90,16 @@ def write_graph(
     return True
 
 
-def without(draft: Draft, positions: Sequence[int]) -> Edges:
+def without(draft: Draft, positions: Sequence[int]) -> Arrays:
     """The draft's edges less those at these positions, which count as removed."""
     kept = np.ones(len(draft.shelf), bool)
     kept[list(positions)] = False
     draft.amend(tally=draft.manifest.tally + Tally(filtered={"removed": len(positions)}))
-    return edges_of(draft).select(kept)
+    return Edges.from_arrays(draft.graph_arrays).select(kept).arrays()
 
 
-def edges_of(snapshot: Snapshot) -> Edges:
-    return Edges.from_arrays(snapshot.graph_arrays)
+def edges_in(tables: Sequence[Arrays]) -> int:
+    return sum(len(table["weights"]) for table in tables)
 
 
 def language_of(snapshot: Snapshot) -> str:
@@ -108,4 +108,5 @@ def language_of(snapshot: Snapshot) -> str:
 
 def united(graphs: Sequence[Snapshot]) -> Graph:
     """Several graphs as one, in memory."""
-    return _indexed(merged(map(edges_of, graphs)), language_of(graphs[0]), LocalPool(workers=1))
+    edges = merged([each.graph_arrays for each in graphs])
+    return _indexed(edges, language_of(graphs[0]), LocalPool(workers=1))

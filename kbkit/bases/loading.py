@@ -16,10 +16,9 @@ from kbkit.bases.identities import settle_ids
 from kbkit.bases.ingest import Intake, ingest
 from kbkit.errors import InputError
 from kbkit.execution.pool import Executor
-from kbkit.graph.edges import Edges
 from kbkit.sources.pieces import Piece, ReadOptions
 from kbkit.sources.reading import Sources, split
-from kbkit.store.arrays import map_arrays
+from kbkit.store.arrays import Arrays, map_arrays
 from kbkit.store.manifest import MOST_SOURCES, Settings, Tally, read_manifest
 from kbkit.store.writer import sweep
 
@@ -33,7 +32,7 @@ class Input:
     skip_bad: bool = False
 
 
-def _read(draft: Draft, given: Input, executor: Executor, *, indexed: bool = True) -> list[Edges]:
+def _read(draft: Draft, given: Input, executor: Executor, *, indexed: bool = True) -> list[Arrays]:
     """Append the input's documents to the draft as new shards, and give its edges."""
     sources = dict.fromkeys(draft.manifest.sources)
 
@@ -49,7 +48,7 @@ def _read(draft: Draft, given: Input, executor: Executor, *, indexed: bool = Tru
         receipts = ingest(draft.folder, pieces, intake, executor)
     appended = draft.manifest.tally.read > 0
     shards = [replace(each.shard, appended=appended) for each in receipts if each.shard]
-    edges = [Edges.from_arrays(map_arrays(draft.folder, r.edges)) for r in receipts if r.edges]
+    edges: list[Arrays] = [map_arrays(draft.folder, each.edges) for each in receipts if each.edges]
     is_graph = draft.manifest.kind == "graph" if appended else bool(edges)
     if shards if is_graph else edges:
         raise InputError(
@@ -129,5 +128,5 @@ def _add_edges(draft: Draft, given: Input, executor: Executor) -> bool:
     if not given.reading.language:
         reading = dataclasses.replace(given.reading, language=language)
         given = dataclasses.replace(given, reading=reading)
-    tables = [graphs.edges_of(draft), *_read(draft, given, executor)]
+    tables = [draft.graph_arrays, *_read(draft, given, executor)]
     return graphs.write_graph(draft, tables, language, None, executor)

@@ -50,8 +50,8 @@ def merge(target: Target, members: Sequence[Path], choice: DedupChoice, shards: 
         sources = dict.fromkeys(source for each in manifests for source in each.sources)
         draft.amend(sources=list(sources)[:MOST_SOURCES])
         if manifests[0].kind == "graph":
-            tables = list(map(graphs.edges_of, snapshots))
-            draft.amend(tally=Tally(read=sum(map(len, tables))))
+            tables = [snapshot.graph_arrays for snapshot in snapshots]
+            draft.amend(tally=Tally(read=graphs.edges_in(tables)))
             graphs.write_graph(draft, tables, graphs.language_of(snapshots[0]), shards, executor)
         else:
             layout.copy_members(draft, named, executor)

@@ -1,8 +1,9 @@
 """Edges in bulk: concepts and relations by number, in sorted order, each edge once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from operator import attrgetter
 
 import msgspec
@@ -36,9 +37,9 @@ class Edges:
         heads, relations, tails, weights = (
             list(map(attrgetter(field), edges)) for field in Edge.__struct_fields__
         )
-        concepts, ends = _numbered([heads, tails])
-        names, kinds = _numbered([relations])
-        return cls(concepts, names, np.array([ends[0], *kinds, ends[1]]), np.array(weights, "f4"))
+        ends, kinds = _Numbering(), _Numbering()
+        triples = np.array([ends.numbers(heads), kinds.numbers(relations), ends.numbers(tails)])
+        return cls(list(ends.known), list(kinds.known), triples, np.array(weights, np.float32))
 
     def select(self, chosen: slice | NDArray[np.bool_]) -> "Edges":
         """Some of the edges, with only the names that they use."""
@@ -78,26 +79,31 @@ def shortest(weight: float) -> float:
     return weight if weight.is_integer() else float(f"{weight:.7g}")
 
 
-def _numbered(lists: Sequence[Sequence[str]]) -> tuple[list[str], list[NDArray[np.uint32]]]:
-    """The distinct names, sorted, and each list as their numbers."""
-    names = sorted(set[str]().union(*lists))
-    number = dict(zip(names, range(len(names)), strict=True)).__getitem__
-    return names, [np.fromiter(map(number, each), np.uint32, len(each)) for each in lists]
+class _Numbering:
+    """Names numbered in the order in which they are met."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, int] = defaultdict(count().__next__)
+
+    def numbers(self, names: list[str]) -> NDArray[np.uint32]:
+        return np.fromiter(map(self.known.__getitem__, names), np.uint32, len(names))
+
+    def in_order(self) -> tuple[list[str], NDArray[np.uint32]]:
+        """The names sorted, and each number's place among them."""
+        names = sorted(self.known)
+        return names, self.numbers(names).argsort().astype(np.uint32)
 
 
-def merged(tables: Iterable[Edges]) -> Edges:
+def merged(tables: Sequence[Arrays]) -> Edges:
     """All edges, sorted. A repeated one keeps its largest weight, so repeating changes nothing."""
-    tables = list(tables)
-    concepts, ends = _numbered([table.concepts for table in tables])
-    relations, kinds = _numbered([table.relations for table in tables])
-    triples = np.concatenate(
-        [
-            [end[table.triples[0]], kind[table.triples[1]], end[table.triples[2]]]
-            for table, end, kind in zip(tables, ends, kinds, strict=True)
-        ],
-        axis=1,
-    )
-    weights = np.concatenate([table.weights for table in tables])
+    ends, kinds, found = _Numbering(), _Numbering(), []
+    for table in map(Edges.from_arrays, tables):
+        end, kind = ends.numbers(table.concepts), kinds.numbers(table.relations)
+        found.append([end[table.triples[0]], kind[table.triples[1]], end[table.triples[2]]])
+    (concepts, end), (relations, kind) = ends.in_order(), kinds.in_order()
+    triples = np.concatenate(found, axis=1)
+    triples[::2], triples[1] = end[triples[::2]], kind[triples[1]]
+    weights = np.concatenate([table["weights"] for table in tables])
     if not len(weights):
         return Edges([], [], triples, weights)
     sizes = len(concepts), len(relations), len(concepts)

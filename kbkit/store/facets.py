@@ -29,7 +29,7 @@ def facet(field: str, value: object) -> str:
 def _values(meta: Meta, prefix: str = "") -> Iterator[tuple[str, object]]:
     """Each field's value, a list's items one by one, and nested fields as `outer.inner`."""
     for field, value in meta.items():
-        for item in value if isinstance(value, list | tuple) else (value,):
+        for item in value if isinstance(value, list) else (value,):
             if isinstance(item, dict):
                 yield from _values(item, f"{prefix}{field}.")
             elif item is not None:
@@ -42,8 +42,8 @@ def _date_fields(fields: tuple[str, ...]) -> list[str]:
     return [bare[name] for name in _DATE_FIELDS if name in bare]
 
 
-def _days(meta: Meta) -> tuple[int, int]:
-    for field in _date_fields(tuple(meta)):
+def _days(meta: Meta, fields: list[str]) -> tuple[int, int]:
+    for field in fields:
         if found := readings(str(meta[field])):
             return found[0].first.toordinal(), found[-1].last.toordinal()
     return UNDATED
@@ -62,7 +62,8 @@ class FacetWriter:
         facets, rows = [], []
         for row, meta in enumerate(metas):
             if meta:
-                days[row] = _days(meta)
+                if dated := _date_fields(tuple(meta)):
+                    days[row] = _days(meta, dated)
                 for field, value in _values(meta):
                     self._fields.add(field)
                     facets.append(facet(field, value))
