@@ -8,7 +8,8 @@ from kbkit.verification.candidates import shared_wording
 from kbkit.verification.evidence import Sentence
 from kbkit.verification.readings import NliModel, Reading, in_context
 
-_STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
+_FIRM = 0.8
+_ON_TOPIC = 1 / 3
 _REPEATS = 0.8
 
 
@@ -51,8 +52,13 @@ def hear(
 
 
 def _stance(claim: str, sentence: Sentence, reading: Reading) -> Stance:
-    stance = _STANCES[int(reading.probabilities.argmax())]
-    if not sentence.reported or stance is Stance.REFUTES:
+    stance = reading.leaning
+    if stance is Stance.REFUTES:
+        # NLI models often take a sentence about something else for a contradiction.
+        is_firm = reading.probabilities.max() >= _FIRM
+        is_on_topic = shared_wording(claim, sentence.passage) > _ON_TOPIC
+        return stance if sentence.reported or (is_firm and is_on_topic) else Stance.NEUTRAL
+    if not sentence.reported:
         return stance
     repeats = shared_wording(claim, sentence.evidence.text) >= _REPEATS
     return Stance.QUOTES if repeats or stance is Stance.SUPPORTS else stance

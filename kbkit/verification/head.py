@@ -79,8 +79,8 @@ def _can_support(dossier: Dossier) -> bool:
     """
     sentences = [witness.sentence for witness in dossier.witnesses]
     if 2 * sum(sentence.among_speech for sentence in sentences) > len(sentences):
-        stances = {witness.stance for witness in dossier.witnesses}
-        return Stance.SUPPORTS in stances and Stance.REFUTES not in stances
+        leanings = {witness.reading.leaning for witness in dossier.counted}
+        return Stance.SUPPORTS in leanings and Stance.REFUTES not in leanings
     return not all(witness.sentence.reported for witness in dossier.counted)
 
 

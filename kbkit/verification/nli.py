@@ -14,7 +14,7 @@ from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel
 from kbkit.verification.verifier import Case
 
-SURE = 0.72
+SURE = 0.7
 """The confidence below which a verdict is marked for review."""
 
 _RIVAL_SENTENCES = 2

@@ -11,7 +11,7 @@ from kbkit.errors import ModelError
 from kbkit.models.checkpoint import Checkpoint, locate
 from kbkit.models.remote import runner_for
 from kbkit.models.runner import Runner, RunOptions
-from kbkit.records import Label
+from kbkit.records import Label, Stance
 from kbkit.verification.candidates import titled
 from kbkit.verification.evidence import Sentence
 from kbkit.verification.options import CheckOptions
@@ -33,6 +33,10 @@ class Reading:
     probabilities: NDArray[np.float64]
     vector: NDArray[np.float16]
     claim_cut: bool
+
+    @property
+    def leaning(self) -> Stance:
+        return (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)[int(self.probabilities.argmax())]
 
 
 def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
