@@ -133,6 +133,11 @@ class Cluster:
             self._largest = max(self._largest, there)
         return self._counted[1]
 
+    @property
+    def _working(self) -> list[Any]:
+        """The awaited replies to tasks."""
+        return [reply for reply, (_, job) in self._busy.items() if job]
+
     def for_models(self) -> "Cluster":
         if self._on_gpus is None and self._ray.cluster_resources().get("GPU"):
             self._on_gpus = Cluster(self._address, self._most, "GPU")
@@ -153,7 +158,7 @@ class Cluster:
                     return
                 self._hand_out(waiting)
                 self._collect(waiting, 0 if drawn else 1)
-                if not waiting or any(job for _, job in self._busy.values()):
+                if not waiting or self._working:
                     active = time.monotonic()
                 elif time.monotonic() - active > _PATIENCE_SECONDS:
                     _log.warning("Waiting for a free %s on the Ray cluster", self._resource)
@@ -173,6 +178,9 @@ class Cluster:
             self._busy[worker.perform.remote(job.work)] = worker, job
         starting = sum(job is None for _, job in self._busy.values())
         for _ in range(min(len(waiting) - starting, self.size - len(self._busy))):
+            for other in list(_shared.values()):  # An earlier run's may hold every CPU.
+                if other is not self and other._resource == self._resource and not other._working:
+                    other.close()
             needs = {"num_cpus": 0, "num_gpus": 1} if self._resource == "GPU" else {"num_cpus": 1}
             worker = self._ray.remote(**needs)(_Worker).remote()
             self._busy[worker.release.remote()] = worker, None
@@ -225,7 +233,7 @@ class Cluster:
     def close(self) -> None:
         for worker in (*self._idle, *(worker for worker, _ in self._busy.values())):
             self._ray.kill(worker)
-        working = [reply for reply, (_, job) in self._busy.items() if job]
+        working = self._working
         self._idle, self._busy = [], {}
         if working:  # So that none still writes when the caller gives up its lock.
             self._ray.wait(working, num_returns=len(working), timeout=_CONNECT_SECONDS)

@@ -136,7 +136,7 @@ def is_base(folder: Path) -> bool:
 
 
 def is_lucene(folder: Path) -> bool:
-    return not is_base(folder) and folder.is_dir() and any(folder.glob("segments_*"))
+    return not is_base(folder) and any(not path.suffix for path in folder.glob("segments_*"))
 
 
 def is_prebuilt(path: Path) -> bool:

@@ -94,7 +94,7 @@ def test_verdicts_equal_the_local_ones_and_the_driver_loads_no_model(started, tm
     [kb] = demo_kbs(tmp_path, ["encyclopaedia"])
     script = f"""
 import sys, kbkit
-verdicts = kbkit.verify({claims}, {str(kb)!r}, options=kbkit.CheckOptions(ray={ADDRESS!r}))
+verdicts = kbkit.verify({claims}, {str(kb)!r}, options=kbkit.CheckOptions(ray="auto"))
 print(*(verdict.label for verdict in verdicts), "torch" in sys.modules)
 """
     driver = started.start(sys.executable, "-c", script, environment={"KBKIT_CACHE": str(tmp_path)})
@@ -108,6 +108,9 @@ def test_workers_last_take_a_gpu_and_pass_errors_on(started, tmp_path):
     script = f"""
 import os, pytest, kbkit
 from kbkit.execution import cluster as module
+forgotten = module.model_workers({ADDRESS!r}, "cpu")
+while len(set(forgotten.run(os.readlink, ["/proc/self"] * 9))) < {len(started.nodes)}:
+    pass
 cluster = module.Cluster({ADDRESS!r}, workers=1)
 models = cluster.for_models()
 assert list(models.run(os.getenv, ["CUDA_VISIBLE_DEVICES"])) == ["0"]
