@@ -33,6 +33,8 @@ of `KbkitError`. Notes go to the `kbkit` logger, and progress to `kbkit.progress
 """
 ROOT = Path(__file__).parent.parent
 SCHEMAS = {
+    "ablation": kbkit.Ablation,
+    "decker-training": kbkit.DeckerTraining,
     "document": Exported,
     "duplicate": kbkit.Duplicate,
     "evaluation": Evaluation,

@@ -68,7 +68,7 @@ def write_parquet(documents: Iterable[Exported], path: Path) -> None:
 
     text = pa.large_string()
     schema = pa.schema({"id": text, "title": text, "text": text, "meta": pa.json_(text)})
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False) as writer:
         for batch in _batches(documents, 10_000):
             rows = [(d.id, d.title, d.text, msgspec.json.encode(d.meta).decode()) for d in batch]
             writer.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=schema))

@@ -132,7 +132,7 @@ def _write_shard(share: _Share) -> Receipt:
             rejected.append(record)
             continue
         else:
-            raise InputError(f"{record}. Mend it, or set such records aside with --skip-bad")
+            raise InputError(f"{record}. --skip-bad sets such records aside")
 
         if not document.text or document.text.isspace():
             if action is adding:

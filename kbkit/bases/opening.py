@@ -164,9 +164,8 @@ class KnowledgeBase:
         return document
 
     def idf(self, terms: Sequence[str]) -> list[float]:
-        return (self.outside[0][1] if self.outside and not self.snapshots else self._view.bm25).idf(
-            terms
-        )
+        source = self.outside[0][1] if self.outside and not self.snapshots else self._view.bm25
+        return source.idf(terms)
 
     def search(
         self,

@@ -12,7 +12,13 @@ from torch import Tensor
 
 from kbkit.models import lean
 from kbkit.models.checkpoint import Checkpoint
-from kbkit.models.network import choose_device, has_native_bfloat16, pad, run_batches
+from kbkit.models.network import (
+    choose_device,
+    has_native_bfloat16,
+    load_bare_encoder,
+    pad,
+    run_batches,
+)
 
 States = Callable[[Tensor, Tensor, Tensor], Tensor]
 
@@ -25,13 +31,7 @@ def _load(checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> S
             return partial(
                 family(checkpoint.config, stored, device, dtype).states, first_only=False
             )
-    import transformers
-
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    model = transformers.AutoModel.from_pretrained(
-        checkpoint.folder, dtype=dtype, trust_remote_code=False
-    ).to(device)
+    model = load_bare_encoder(checkpoint).to(device, dtype)
     return lambda ids, types, mask: model(ids, attention_mask=mask.long()).last_hidden_state
 
 

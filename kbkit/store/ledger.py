@@ -41,7 +41,7 @@ class Matches(NamedTuple):
         return Matches._make(column[chosen] for column in self)
 
     def joined(self, other: "Matches") -> "Matches":
-        both = Matches._make(map(np.append, self, other))
+        both = Matches._make(np.append(self[n], other[n]) for n in range(len(self)))
         return both.select(both.positions.argsort(kind="stable"))
 
 
