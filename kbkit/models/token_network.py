@@ -31,7 +31,7 @@ def _load(checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> S
             return partial(
                 family(checkpoint.config, stored, device, dtype).states, first_only=False
             )
-    model = load_bare_encoder(checkpoint).to(device, dtype)
+    model = load_bare_encoder(checkpoint, dtype).to(device)
     return lambda ids, types, mask: model(ids, attention_mask=mask.long()).last_hidden_state
 
 
