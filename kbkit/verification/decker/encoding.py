@@ -59,7 +59,7 @@ class AnyEncoder(torch.nn.Module):
     def layer_states(self, ids: Tensor, types: Tensor, mask: Tensor) -> Iterator[Tensor]:
         segments = {"token_type_ids": types} if self._has_segments else {}
         result = self.model(ids, attention_mask=mask.long(), output_hidden_states=True, **segments)
-        return iter(result.hidden_states[1:])
+        yield from result.hidden_states[1:]
 
 
 def _is_lean(checkpoint: Checkpoint) -> bool:

@@ -14,7 +14,14 @@ _LEAST = {
     **dict.fromkeys(("heads", "epochs", "batch_size", "lora_rank"), 1),
     "max_tokens": 8,
 }
-_SHARES = ("dropout", "input_dropout", "warm_up", "learning_rate", "encoder_learning_rate")
+_SHARES = (
+    "dropout",
+    "input_dropout",
+    "warm_up",
+    "learning_rate",
+    "attention_learning_rate",
+    "encoder_learning_rate",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +55,8 @@ class DeckerOptions:
     epochs: int = 3
     batch_size: int = 64
     learning_rate: float = 1.5e-4
+    attention_learning_rate: float = 2e-3
+    """At the rate that suits the wide projections, attention stays even over all nodes."""
     encoder_learning_rate: float = 0.0
     """0 is the usual rate for the kind of tuning."""
     warm_up: float = 0.1
@@ -93,6 +102,7 @@ _PAPER = DeckerOptions(
     epochs=20,
     batch_size=16,
     learning_rate=9e-6,
+    attention_learning_rate=9e-6,
 )
 PAPER_RETRIEVAL: dict[str, Any] = {"pipeline": "paper", "retriever": "dense"}
 """The `CheckOptions` of the paper: whole passages, from a KB with Contriever's vectors."""

@@ -43,11 +43,14 @@ class School:
         self._weights = learner.learning()
         self._best: dict[str, Tensor] = {}
         encoder_rate = decker.encoder_learning_rate or _ENCODER_RATES[decker.tuning]
-        self._rates = {"texts.": encoder_rate, "model.": decker.learning_rate}
-        groups = [
-            {"params": [weight for name, weight in self._weights.items() if name.startswith(part)]}
-            for part in self._rates
-        ]
+        by_rate: dict[float, list[Tensor]] = {}
+        for name, weight in self._weights.items():
+            is_attention = name.startswith("model.pooling.")
+            rate = decker.attention_learning_rate if is_attention else decker.learning_rate
+            by_rate.setdefault(encoder_rate if name.startswith("texts.") else rate, []).append(
+                weight
+            )
+        groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
         self._optimiser = torch.optim.AdamW(groups, weight_decay=decker.weight_decay, fused=True)
 
     @property
@@ -76,17 +79,15 @@ class School:
 
     def _run_epoch(self, number: int, taught: Exercises) -> float:
         torch.manual_seed(int(np.random.default_rng([self._seed, number]).integers(1 << 62)))
-        batches = torch.randperm(len(taught.examples)).split(self._decker.batch_size)
+        batches = torch.split(torch.randperm(len(taught.examples)), self._decker.batch_size)
         steps, total = self._decker.epochs * len(batches), 0.0
         warm = int(self._decker.warm_up * steps)
         self.learner.train()
         with stage(f"Epoch {number}", len(batches)) as advance:
             for step, batch in enumerate(batches, (number - 1) * len(batches)):
                 share = min((step + 1) / (warm + 1), (steps - step) / (steps - warm))
-                for group, rate in zip(
-                    self._optimiser.param_groups, self._rates.values(), strict=True
-                ):
-                    group["lr"] = share * rate
+                for group in self._optimiser.param_groups:
+                    group["lr"] = share * group["peak"]
                 logits = self.learner([taught.examples[place] for place in batch.tolist()])
                 loss = functional.cross_entropy(logits, taught.answers[batch].to(logits.device))
                 self._optimiser.zero_grad()
@@ -115,7 +116,7 @@ class School:
         ]
         with torch.no_grad():
             for weight in self.learner.model.output.parameters():
-                weight /= _TEMPERATURES[torch.stack(losses).argmin()].item()
+                weight.div_(_TEMPERATURES[torch.stack(losses).argmin()].item())
 
     def _note(self, progress: Path) -> None:
         tensors = {f"now/{name}": weight.detach() for name, weight in self._weights.items()}

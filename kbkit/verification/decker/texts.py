@@ -51,7 +51,7 @@ class TunedTexts(nn.Module):
         device = next(self.parameters()).device
         order = torch.tensor([len(self._tokenised[row]) for row in rows]).argsort(stable=True)
         vectors = []
-        for alike in order.split(_TEXTS_A_PASS):
+        for alike in torch.split(order, _TEXTS_A_PASS):
             texts = [self._tokenised[rows[place]] for place in alike.tolist()]
             padded = pad(texts, self._base.config.get("pad_token_id") or 0)
             ids, types, mask = (part.to(device) for part in padded)

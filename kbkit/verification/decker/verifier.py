@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.graph.graph import Graph
-from kbkit.records import Explanation, Label, Verdict
+from kbkit.records import Explanation, Label, Stance, Verdict
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.encoding import keeps_its_head
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.nli import hear_rivals, reach_verdict
+from kbkit.verification.nli import SURE, hear_rivals, reach_verdict
 from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel, Reading, is_nli, softmax
 from kbkit.verification.verifier import Case
@@ -40,6 +40,8 @@ class DeckerVerifier:
             raise ModelError(f"{trained.encoder.name} is not the encoder that Decker was built on")
         if graph is None and decker.concepts:
             log.info("Without --graph, Decker reads the facts alone.")
+        elif graph and not decker.concepts:
+            log.warning("This Decker was trained without concepts, so it does not read the graph.")
         if (pipeline := trained.upbringing.pipeline) != options.pipeline:
             log.warning("This Decker was trained on the facts of --pipeline %s.", pipeline)
         if decker.joint and keeps_its_head(trained.encoder) and is_nli(trained.encoder):
@@ -56,8 +58,10 @@ class DeckerVerifier:
         answer, cut = self._ask(examples)
         odds = np.zeros((len(cases), len(LABELS)))
         odds[:, self._columns] = softmax(answer.logits.numpy())
-        on_facts = answer.fact_attention.split([one.outline.facts for one in examples])
-        on_concepts = answer.concept_attention.split([one.outline.concepts for one in examples])
+        on_facts = torch.split(answer.fact_attention, [one.outline.facts for one in examples])
+        on_concepts = torch.split(
+            answer.concept_attention, [one.outline.concepts for one in examples]
+        )
         explanations = map(_explain, examples, on_facts, on_concepts)
         quoted = [
             [*example.facts, *(one for one in case.findings.relevant if one.reported)]
@@ -79,7 +83,7 @@ class DeckerVerifier:
         graphs = join([one.outline for one in examples], architecture)
         with torch.inference_mode():
             answer = self._model(texts[: len(examples)], texts[len(examples) :], concepts, graphs)
-        cut = encoded.cut[: len(examples)].any(1)
+        cut = encoded.cut[: len(examples), 0] | encoded.cut[: len(examples), 1]
         beside_facts = encoded.cut[len(examples) :, 1]
         cut[graphs.owners.numpy()[: len(beside_facts)][beside_facts]] = True
         return answer, cut.tolist()
@@ -97,6 +101,8 @@ class DeckerVerifier:
             odds = odds * (1 - _UNSETTLED)
         elif not (explanation.facts and case.findings.relevant):
             odds = _UNSETTLED
+        elif odds.max() < SURE and all(w.stance is Stance.NEUTRAL for w in witnesses if w.counts):
+            odds = _UNSETTLED  # A hunch, beside facts that are on topic and say nothing of it.
         reading = Reading(odds / odds.sum(), np.zeros(0, np.float16), cut)
         joint, alone = (reading, None) if explanation.facts else (None, reading)
         dossier = Dossier(case.claim.text, witnesses, joint, alone)

@@ -76,6 +76,14 @@ def test_no_relevant_evidence_is_not_enough_info_unless_binary(kb, graph):
     assert all(v.review and Flag.NO_EVIDENCE in v.flags for v in forced)
 
 
+def test_evidence_decides_what_the_encoder_cannot_know_and_silence_decides_nothing(tmp_path):
+    kb = kb_of(tmp_path / "kb", "The Alder Bridge opened in 1932.")
+    ends = "opened in 1932", "opened in 1945", "is made of steel"
+    verdicts = verify([f"The Alder Bridge {end}." for end in ends], kb)
+    assert [verdict.label for verdict in verdicts] == list(Label)
+    assert verdicts[-1].reason is Reason.UNDECIDED
+
+
 def test_a_quotation_is_no_fact(tmp_path):
     kb = kb_of(tmp_path / "news", '"The Alder Bridge opened in 1932," the mayor claimed.')
     (verdict,) = verify(["The Alder Bridge opened in 1932."], kb)
