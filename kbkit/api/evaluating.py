@@ -40,7 +40,7 @@ def evaluate(
     path = report_path(report, [source for _, source in _named(claim_sets)])
     tasks = labelled_sets(claim_sets, sample, options, reading)
     bases, finder = open_all(kbs, options), EvidenceFinder(options)
-    verifier = make_verifier(options, labels_only=True)
+    verifier = make_verifier(options)
     surveys = (
         survey(asked, bases, finder, exhaustive=True, seed=options.seed) for asked in tasks.values()
     )

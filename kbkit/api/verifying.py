@@ -18,7 +18,7 @@ from kbkit.verification.verifier import Verifier
 log = logging.getLogger(__name__)
 
 
-def make_verifier(options: CheckOptions, *, labels_only: bool = False) -> Verifier:
+def make_verifier(options: CheckOptions) -> Verifier:
     if options.verifier == "decker":
         from kbkit.verification.decker.verifier import DeckerVerifier
 
@@ -26,7 +26,7 @@ def make_verifier(options: CheckOptions, *, labels_only: bool = False) -> Verifi
     if options.graph or options.decker_model:
         log.warning("--graph and --decker-model are used only with --verifier decker.")
     if options.pipeline == "paper":
-        return PaperVerifier(options, stances=not labels_only)
+        return PaperVerifier(options)
     return NliVerifier(options)
 
 

@@ -47,17 +47,16 @@ class NliVerifier:
 class PaperVerifier:
     """The five best sentences joined, relevant or not, and the model's own answer."""
 
-    def __init__(self, options: CheckOptions, *, stances: bool = True) -> None:
+    def __init__(self, options: CheckOptions) -> None:
         self.model = NliModel(options)
         self.checkpoint = self.model.checkpoint
         self._allowed = np.array([1.0, 1.0, 0.0 if options.binary else 1.0])
-        self._stances = stances
 
     def judge(self, cases: Sequence[Case]) -> list[Verdict]:
         claims = [case.claim.text for case in cases]
         evidence = [case.findings.sentences for case in cases]
         joined = [[" ".join(sentence.passage for sentence in some)] for some in evidence]
-        heard = hear(self.model, claims, evidence if self._stances else [[] for _ in cases])
+        heard = hear(self.model, claims, evidence)
         verdicts = []
         for case, (joint,), some in zip(cases, self.model.read(claims, joined), heard, strict=True):
             odds = joint.probabilities * self._allowed
