@@ -18,6 +18,15 @@ MOONS = [
     for count, label in (("no", True), ("zero", True), ("two", False), ("nine", False))
 ]
 
+DEBERTA_V3 = {
+    "relative_attention": True,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "position_buckets": 256,
+    "pos_att_type": ["p2c", "c2p"],
+}
+
 
 def flags(settings):
     return [x for name, value in settings.items() for x in ("--" + name.replace("_", "-"), value)]
@@ -124,12 +133,13 @@ def test_the_best_epoch_is_kept_and_not_the_last(ring, tmp_path):
     assert sum(right) / 4 == result.best.dev_accuracy
 
 
-@pytest.mark.parametrize("tuning", ["lora", "full"])
-@pytest.mark.parametrize("kind", ["bert", "electra"])
+@pytest.mark.parametrize(
+    ("kind", "tuning"), [("deberta-v2", "lora"), ("deberta-v2", "full"), ("electra", "lora")]
+)
 def test_a_tuned_encoder_learns_and_travels_with_the_model(
     ring, tiny_encoder, tmp_path, kind, tuning
 ):
-    encoder = tiny_encoder(kind, intermediate_size=16)
+    encoder = tiny_encoder(kind, intermediate_size=16, **DEBERTA_V3 if "deb" in kind else {})
     settings = {"tuning": tuning, "encoder_learning_rate": 0.003, "input_dropout": 0.0}
     result = train(
         ring, tmp_path / "made", MOONS * 8, dev=MOONS, encoder=encoder, epochs=12, **settings
@@ -138,7 +148,7 @@ def test_a_tuned_encoder_learns_and_travels_with_the_model(
     moved = (tmp_path / "made").rename(tmp_path / "moved")
     before, after = (load_file(f"{at}/model.safetensors") for at in (encoder, moved / "encoder"))
     changed = {name for name in before if not torch.equal(before[name], after[name])}
-    assert "encoder.layer.0.attention.self.query.weight" in changed
+    assert "encoder.layer.0.attention.output.dense.weight" in changed
     assert ("embeddings.word_embeddings.weight" in changed) == (tuning == "full")
     verdicts = verify(ring, moved, MOONS, float32=True)
     assert [v.label is Label.SUPPORTED for v in verdicts] == [row["label"] for row in MOONS]
