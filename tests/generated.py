@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -95,7 +97,9 @@ def is_private(node):
 def python_reference():
     values = [getattr(kbkit, name) for name in sorted(kbkit.__all__, key=lambda n: (n < "a", n))]
     sections = (f"## {each.__name__}\n\n```py\n{declaration(each)}\n```\n" for each in values)
-    return "\n".join([PYTHON_OPENING, *sections])
+    tidy = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "docs/python.md"]
+    page = "\n".join([PYTHON_OPENING, *sections])
+    return subprocess.check_output(tidy, input=page, cwd=ROOT, encoding="utf-8")
 
 
 def files():
