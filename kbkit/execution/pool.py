@@ -2,12 +2,14 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from itertools import chain, islice
+from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeVar
 
 from kbkit.errors import KbkitError, OptionError
@@ -93,7 +95,17 @@ def spawn(count: int, environment: dict[str, str]) -> Any:
     # loky spawns without importing the caller's script, which so needs no __main__ guard.
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=environment)
+    pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=environment)
+    if sys.platform != "win32":
+        # Workers start with the first task and inherit the mask, so Ctrl-C cannot hit them while
+        # they load. Starting the tracker would lift the mask.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    return pool
 
 
 def _uncollected(function: Callable[[Task], Result], task: Task) -> Result:

@@ -36,9 +36,10 @@ COMMANDS = {
 }
 # Says when the command proper begins, so that kills fall within it and not within start-up.
 LAUNCHER = f"""
-import sys, kbkit, kbkit.bases.ingest, kbkit.cli.main
+import signal, sys, kbkit, kbkit.bases.ingest, kbkit.cli.main
 kbkit.add(kbkit.build("warm", [dict(text="a b c d e f " * n) for n in (9, 10)]), [dict(text="g")])
 kbkit.bases.ingest.SHARD_BYTES = {SHARD_BYTES}
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 print(flush=True)
 try:
     kbkit.cli.main.main(sys.argv[1:])
