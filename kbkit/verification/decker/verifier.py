@@ -25,6 +25,7 @@ from kbkit_decker.model import Answer
 
 log = logging.getLogger(__name__)
 
+_BACKING = {Label.SUPPORTED: Stance.SUPPORTS, Label.REFUTED: Stance.REFUTES}
 _UNSETTLED = np.array([label is Label.NOT_ENOUGH_INFO for label in LABELS], np.float64)
 
 
@@ -99,15 +100,21 @@ class DeckerVerifier:
     ) -> Verdict:
         if self._options.binary:
             odds = odds * (1 - _UNSETTLED)
-        elif not (explanation.facts and case.findings.relevant):
+        elif not (explanation.facts and case.findings.relevant) or _is_a_hunch(odds, witnesses):
             odds = _UNSETTLED
-        elif odds.max() < SURE and all(w.stance is Stance.NEUTRAL for w in witnesses if w.counts):
-            odds = _UNSETTLED  # A hunch, beside facts that are on topic and say nothing of it.
         reading = Reading(odds / odds.sum(), np.zeros(0, np.float16), cut)
         joint, alone = (reading, None) if explanation.facts else (None, reading)
         dossier = Dossier(case.claim.text, witnesses, joint, alone)
         verdict = reach_verdict(case, dossier, reading.probabilities, rivals)
         return structs.replace(verdict, explanation=explanation)
+
+
+def _is_a_hunch(odds: NDArray[np.float64], witnesses: Sequence[Witness]) -> bool:
+    """Whether the model leans one way without being sure, and no fact is on that side."""
+    backing = _BACKING.get(LABELS[int(odds.argmax())])
+    if backing is None or odds.max() >= SURE:
+        return False
+    return not any(witness.stance is backing for witness in witnesses)
 
 
 def _explain(example: Example, on_facts: torch.Tensor, on_concepts: torch.Tensor) -> Explanation:

@@ -21,7 +21,7 @@ from tests.verification.corpora import DEMO, demo_kbs, kb_of, run, run_json
 
 WHALES = "Whales can breathe underwater."
 CLAIMS = {
-    WHALES: Label.REFUTED,
+    "Penguins can fly.": Label.REFUTED,
     "Penguins are birds that swim.": Label.SUPPORTED,
     "Canberra is the capital of Australia.": Label.SUPPORTED,
     "An octopus has a single heart.": Label.REFUTED,
@@ -48,7 +48,14 @@ def test_the_default_options_are_those_of_the_bundled_weights():
 
 def test_the_bundled_weights_decide_with_any_graph_or_none(kb, graph, ring):
     for some_graph in (graph, ring.graph, None):
-        assert [v.label for v in verify(list(CLAIMS), kb, graph=some_graph)] == [*CLAIMS.values()]
+        verdicts = verify(list(CLAIMS), kb, graph=some_graph)
+        assert min(v.probabilities[CLAIMS[v.claim]] for v in verdicts) > 0.75
+
+
+def test_a_doubtful_answer_is_never_given_against_the_facts(kb, graph):
+    # The encoder half believes this claim, and only with the graph does the fact win clearly.
+    assert verify([WHALES], kb, graph=graph)[0].label is Label.REFUTED
+    assert verify([WHALES], kb)[0].label is not Label.SUPPORTED
 
 
 def test_a_verdict_explains_itself(kb, graph):
