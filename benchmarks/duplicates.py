@@ -36,7 +36,7 @@ from kbkit.text.lexicon import Lexicon
 def with_kbkit(documents):
     packed = Packed.of(documents)
     tokens = Lexicon().tokenise(packed.utf8, packed.title_and_text_spans())
-    found = shingles(tokens, slice(1, None, 2), [document.text for document in documents])
+    found = shingles(tokens, slice(1, None, 2))
     columns = {"digests": digests(packed), "sizes": packed.sizes(), "sketches": sketches(found)}
     shard = SimpleNamespace(
         entry=SimpleNamespace(rows=len(documents)),

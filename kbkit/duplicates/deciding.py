@@ -12,12 +12,13 @@ from kbkit.duplicates.groups import Groups
 from kbkit.duplicates.links import Comparison, clusters
 from kbkit.execution.pool import Executor
 from kbkit.progress import stage
+from kbkit.records import Document
 from kbkit.store.ledger import NOBODY, Matches
 from kbkit.store.manifest import Settings
+from kbkit.store.shard import Shard
 from kbkit.store.shelf import Positions, Shelf
 
-_BATCH_BYTES = 12 << 20
-_LEAST_BYTES = 3 << 10  # Reading even a short document maps the pages around it.
+_BATCH_BYTES = 8 << 20
 _GROUP_BYTES = 48 << 20
 """A larger group is read in stretches of this size, and then the stretches' survivors together."""
 
@@ -31,7 +32,7 @@ class Rule:
 
 @dataclass(frozen=True, slots=True)
 class _Batch:
-    shelf: Shelf
+    rows: list[tuple[Shard, Positions]]
     rule: Rule
     positions: Positions
     labels: Positions
@@ -88,22 +89,27 @@ def _batches(
     labels = np.append(0, np.cumsum((np.diff(groups) != 0) | (np.diff(stretches) != 0)))
     shared = np.bincount(labels)[labels] > 1
     order, labels, sizes = order[shared], labels[shared], sizes[shared]
-    sizes = np.maximum(sizes, _LEAST_BYTES)
     numbers = (sizes.cumsum() - sizes)[labels.searchsorted(labels)] // _BATCH_BYTES
 
     def batches() -> Iterator[_Batch]:
         for chosen in np.split(np.arange(len(order)), np.flatnonzero(np.diff(numbers)) + 1):
             ascending = chosen[order[chosen].argsort()]
-            yield _Batch(shelf, rule, positions[order[ascending]], labels[ascending])
+            members = positions[order[ascending]]
+            yield _Batch(list(shelf.locate(members)), rule, members, labels[ascending])
 
     return list(batches()) if len(order) else [], cut
 
 
 def _decide_batch(batch: _Batch) -> Matches:
     positions, settings = batch.positions, batch.rule.settings
-    documents = list(batch.shelf.documents(positions))
+    documents: list[Document] = []
+    sketches = []
+    while batch.rows:  # A worker lets go of each shard once read, and so of the pages it mapped.
+        shard, rows = batch.rows.pop(0)
+        documents += shard.blocks.documents(rows.tolist())
+        sketches.append(shard.arrays["sketches"][rows])
     texts = [document.text for document in documents]
-    comparison = Comparison(texts, batch.shelf.column("sketches", positions), batch.labels)
+    comparison = Comparison(texts, np.concatenate(sketches), batch.labels)
     forest = comparison.forest(np.arange(len(texts)), settings.threshold)
     survivors = np.where(forest.parents != NOBODY, forest.roots, NOBODY)
 

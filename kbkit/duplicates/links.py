@@ -33,7 +33,7 @@ class Comparison:
 
     def __init__(self, texts: list[str], sketches: Sketches, labels: NDArray[np.int64]) -> None:
         self._sketches, self._labels = frozen(sketches), labels.astype(np.uint64) << np.uint64(32)
-        found = shingles(tokenise_texts(texts), slice(None), texts)
+        found = shingles(tokenise_texts(texts), slice(None))
         owners = np.arange(len(texts) + 1, dtype=np.uint64) << np.uint64(32)
         entries = np.sort(np.repeat(owners[:-1], np.diff(found.offsets)) | found.hashes)
         entries = entries[np.append(True, entries[1:] != entries[:-1])]

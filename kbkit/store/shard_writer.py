@@ -64,12 +64,12 @@ class ShardWriter:
         self._columns["sizes"].append(packed.sizes())
         if self._indexed:
             self._facets.add([document.meta for document in documents])
-            tokens = tokenise(packed.utf8, packed.title_and_text_spans())
+            utf8, spans = packed.utf8, packed.title_and_text_spans()
+            del documents, packed  # Two more copies of the text, which indexing does not need.
+            tokens = tokenise(utf8, spans)
             if self._sketched:
-                texts = [document.text for document in documents]
-                self._columns["sketches"].append(
-                    sketches(shingles(tokens, slice(1, None, 2), texts))
-                )
+                found = shingles(tokens, slice(1, None, 2))
+                self._columns["sketches"].append(sketches(found))
             for name, array in invert(tokens)._asdict().items():
                 self._arrays[f"{len(self._segment_rows) - 1}/{name}"] = array
         self._segment_rows.append(len(self._actions))

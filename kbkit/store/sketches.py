@@ -4,7 +4,6 @@ A sketch is four bits of each of 128 minimum hashes over word 5-grams. That is 6
 the LSH bands of any threshold can be cut, and which also estimate a pair's similarity.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,13 +40,14 @@ def digests(packed: Packed) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(found), np.uint64).reshape(-1, 2)
 
 
-def shingles(tokens: Tokens, chosen: slice, texts: Sequence[str]) -> Shingles:
+def shingles(tokens: Tokens, chosen: slice) -> Shingles:
     """Shingle the `chosen` texts of `tokens`. One too short for that is its own single shingle."""
     starts, ends = tokens.offsets[:-1][chosen].copy(), tokens.offsets[1:][chosen].copy()
     offsets = np.concatenate([[0], np.maximum(ends - starts - _WIDTH + 1, 1).cumsum()])
     hashes = _shingle(tokens.words, tokens.word_keys, starts, ends, offsets)
-    short = np.flatnonzero(ends - starts < _WIDTH).tolist()
-    hashes[offsets[short]] = keys_of(plain(texts[index]) for index in short).astype(np.uint32)
+    short = ends - starts < _WIDTH
+    texts = (tokens.utf8[start:end].decode() for start, end in tokens.spans[chosen][short].tolist())
+    hashes[offsets[:-1][short]] = keys_of(map(plain, texts)).astype(np.uint32)
     return Shingles(hashes, offsets)
 
 

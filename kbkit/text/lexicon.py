@@ -36,6 +36,9 @@ class Tokens:
     offsets: NDArray[np.int64]
     word_keys: NDArray[np.uint64]
     term_keys: NDArray[np.uint64]
+    utf8: bytes
+    spans: NDArray[np.int64]
+    """Where each text starts and ends in `utf8`."""
 
 
 class Lexicon:
@@ -67,7 +70,7 @@ class Lexicon:
             if text < len(spans):
                 self._table = _doubled(self._table)
         words = _expand(runs[:count], offsets, self._firsts)
-        return Tokens(words, offsets, self._word_keys, self._term_keys)
+        return Tokens(words, offsets, self._word_keys, self._term_keys, utf8, spans)
 
     def _learn(self, runs: list[str]) -> None:
         expansions = list(map(analyzer.words_of_run, runs))

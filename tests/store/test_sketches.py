@@ -13,7 +13,7 @@ def places(sketch):
 
 
 def sketched(texts):
-    found = shingles(tokenise_texts(texts), slice(None), texts)
+    found = shingles(tokenise_texts(texts), slice(None))
     return found, sketches(found)
 
 
