@@ -72,6 +72,8 @@ class Direct:
 
 
 def main():
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     flags = parser(__doc__)
     flags.add_argument("--sample", type=int, default=32)
     arguments = flags.parse_args()
