@@ -59,7 +59,7 @@ def schema(kind):
 
 def commands(command=main, parent=None, name="kbkit"):
     """The context of every command, groups aside."""
-    context = click.Context(command, parent, name, terminal_width=100, max_content_width=100)
+    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     if not isinstance(command, click.Group):
         yield context
         return
