@@ -110,6 +110,10 @@ def files():
     return found
 
 
+def stale():
+    return [path.name for path, text in files().items() if path.read_text("utf-8") != text]
+
+
 if __name__ == "__main__":
     for path, content in files().items():
         path.write_text(content, encoding="utf-8")

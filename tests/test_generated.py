@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -10,10 +12,11 @@ from tests import generated
 
 
 def test_generated_files_are_current():
-    files = generated.files()
-    stale = [path.name for path, text in files.items() if path.read_text("utf-8") != text]
-    assert not stale, "run `make generated`"
-    assert set((generated.ROOT / "schemas").iterdir()) <= files.keys()
+    # In a process of its own: click keeps a command's help option as another test first made it.
+    script = "from tests.generated import stale; print(*stale())"
+    stale = subprocess.check_output([sys.executable, "-c", script], cwd=generated.ROOT, text=True)
+    assert not stale.strip(), "run `make generated`"
+    assert {path.stem for path in (generated.ROOT / "schemas").iterdir()} == set(generated.SCHEMAS)
 
 
 @pytest.mark.parametrize(
