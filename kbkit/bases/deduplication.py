@@ -16,7 +16,7 @@ from kbkit.store.snapshot import Snapshot
 
 
 def _banding(settings: Settings) -> Banding | None:
-    return banding(settings.threshold) if settings.dedup in ("safe", "fuzzy") else None
+    return banding(settings.threshold) if settings.finds_near_duplicates else None
 
 
 def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:

@@ -34,7 +34,7 @@ class Draft(Snapshot):
         start = len(self.shelf)
         if entries and origin != self.origin(start):
             self.amend(origins=[*self.manifest.origins, Origin(start, origin)])
-        self._shelve([*self.shelf.shards, *entries])
+        self.shelve([*self.shelf.shards, *entries])
         self.states = np.append(self.states, np.zeros(len(self.shelf) - start, np.uint8))
 
     def remove(self, positions: Positions, reason: str) -> None:
@@ -49,7 +49,7 @@ class Draft(Snapshot):
 
     def rearrange(self, shards: Sequence[Shard | ShardEntry], dropped: Positions) -> None:
         """Switch to shards that hold the same documents in the same order, less `dropped`."""
-        self._shelve(shards)
+        self.shelve(shards)
         self.states = np.delete(self.states, dropped)
         self.ledger = self.ledger.without(dropped)
         self.amend(
@@ -59,7 +59,8 @@ class Draft(Snapshot):
             ]
         )
 
-    def _shelve(self, shards: Sequence[Shard | ShardEntry]) -> None:
+    def shelve(self, shards: Sequence[Shard | ShardEntry]) -> None:
+        """Switch to these shards, leaving states, ledger and origins as they are."""
         allow_open_files(len(self.shelf.shards) + len(shards))
         self.shelf = Shelf([s if isinstance(s, Shard) else Shard(self.folder, s) for s in shards])
         self.amend(shards=[shard.entry for shard in self.shelf.shards])

@@ -95,8 +95,7 @@ def supply_vectors(draft: Draft, executor: Executor) -> None:
             part = write_vectors(draft.folder, np.concatenate(found)[places])
             entry = replace(shard.entry, parts={**shard.entry.parts, "vectors": part})
             finished[shard] = Shard(draft.folder, entry)
-    shards = [finished.get(shard, shard) for shard in draft.shelf.shards]
-    draft.rearrange(shards, np.zeros(0, np.int64))
+    draft.shelve([finished.get(shard, shard) for shard in draft.shelf.shards])
 
 
 def choose_model(draft: Draft, model: str | None) -> None:
@@ -111,4 +110,4 @@ def choose_model(draft: Draft, model: str | None) -> None:
         replace(entry, parts={role: p for role, p in entry.parts.items() if role != "vectors"})
         for entry in draft.manifest.shards
     ]
-    draft.rearrange(entries, np.zeros(0, np.int64))
+    draft.shelve(entries)

@@ -16,7 +16,7 @@ from kbkit.progress import stage
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.shard import Shard, State
 from kbkit.store.shard_writer import Action, ShardWriter
-from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.shelf import Positions
 from kbkit.store.snapshot import Snapshot, renamed
 from kbkit.store.writer import once
 
@@ -161,8 +161,7 @@ def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor
 
 
 def _by_origin(member: Snapshot) -> Iterator[tuple[str | None, Positions]]:
-    shelf: Shelf = member.shelf
-    positions = np.flatnonzero(shelf.states() <= State.DUPLICATE)
+    positions = np.flatnonzero(member.shelf.states() <= State.DUPLICATE)
     starts = [origin.start for origin in member.manifest.origins]
     for share in np.split(positions, positions.searchsorted(starts)):
         if len(share):

@@ -45,7 +45,7 @@ def decide(shelf: Shelf, groups: Groups, rule: Rule, executor: Executor) -> Matc
     matches.survivors[copies] = matches.matched[copies] = groups.originals[copies]
     matches.similarities[copies] = 1
 
-    undecided = np.flatnonzero(~copies & (rule.settings.dedup in ("safe", "fuzzy")))
+    undecided = np.flatnonzero(~copies & rule.settings.finds_near_duplicates)
     while len(undecided):
         batches, cut = _batches(shelf, positions[undecided], groups.groups[undecided], rule)
         with stage("Comparing duplicates", sum(len(batch.positions) for batch in batches)) as step:

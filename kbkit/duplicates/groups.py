@@ -44,7 +44,7 @@ class _Pass(NamedTuple):
     shelf: Shelf
     runs: tuple[Positions, Positions]
     banding: Banding | None = None
-    bands: range = range(0)
+    band: int = 0
 
 
 def find_groups(
@@ -55,15 +55,12 @@ def find_groups(
     Tasks read the digests and the sketches, and give back only the links that they find.
     """
     if executor is None or len(positions) < _WORTH_TASKS:
-        executor, bands_a_task = LocalPool(workers=1), banding.bands if banding else 1
-    else:
-        bands_a_task = 1
+        executor = LocalPool(workers=1)
     [copies] = executor.run(_find_copies, [_Pass(shelf, _runs(positions))])
     found = [copies]
     if banding:
         distinct = _runs(np.delete(positions, positions.searchsorted(copies.later)))
-        firsts = range(0, banding.bands, bands_a_task)
-        passes = (_Pass(shelf, distinct, banding, range(n, n + bands_a_task)) for n in firsts)
+        passes = (_Pass(shelf, distinct, banding, band) for band in range(banding.bands))
         found += executor.run(_find_candidates, passes)
     later, earlier = _joined(found)
     members = np.union1d(later, earlier)
@@ -89,7 +86,7 @@ def _links(positions: Positions, firsts: Positions) -> _Links:
     return _Links(positions[later], positions[firsts[later]])
 
 
-def _colliding(task: _Pass, column: str, band: int, places: int) -> tuple[Array, Positions]:
+def _colliding(task: _Pass, column: str, places: int) -> tuple[Array, Positions]:
     """The keys that several documents have in a band, ascending, and those documents.
 
     Holds eight bytes a document, a key above a position, and one shard's column at a time.
@@ -100,7 +97,7 @@ def _colliding(task: _Pass, column: str, band: int, places: int) -> tuple[Array,
         inside = slice(ends.searchsorted(span.start, "right"), starts.searchsorted(span.stop))
         positions = ranges(starts[inside].clip(span.start), ends[inside].clip(None, span.stop))
         if len(positions):
-            keys = band_keys(shard.arrays[column], positions - span.start, band, places)
+            keys = band_keys(shard.arrays[column], positions - span.start, task.band, places)
             entries[count : count + len(keys)] = keys << np.uint64(32) | positions.view(np.uint64)
             count += len(keys)
             release(shard.arrays[column])
@@ -110,7 +107,7 @@ def _colliding(task: _Pass, column: str, band: int, places: int) -> tuple[Array,
 
 
 def _find_copies(task: _Pass) -> _Links:
-    suspects = np.sort(_colliding(task, "digests", 0, 8)[1])
+    suspects = np.sort(_colliding(task, "digests", 8)[1])
     return _links(suspects, first_equals(task.shelf.column("digests", suspects)))
 
 
@@ -140,15 +137,14 @@ def _repeated(ascending: Array) -> NDArray[np.bool_]:
 
 def _find_candidates(task: _Pass) -> _Links:
     assert task.banding
+    keys, positions = _colliding(task, "sketches", task.banding.places)
+    cuts = np.unique(keys.searchsorted(keys[::_SKETCHES_AT_ONCE]))
     found = []
-    for band in task.bands:
-        keys, positions = _colliding(task, "sketches", band, task.banding.places)
-        cuts = np.unique(keys.searchsorted(keys[::_SKETCHES_AT_ONCE]))
-        for start, end in pairwise([*cuts, len(keys)]):
-            members, places = np.unique(positions[start:end], return_inverse=True)
-            sketches, parents = task.shelf.column("sketches", members), np.arange(len(members))
-            _join_buckets(keys[start:end], sketches[places], places, task.banding.floor, parents)
-            found.append(_links(members, parents))
+    for start, end in pairwise([*cuts, len(keys)]):
+        members, places = np.unique(positions[start:end], return_inverse=True)
+        sketches, parents = task.shelf.column("sketches", members), np.arange(len(members))
+        _join_buckets(keys[start:end], sketches[places], places, task.banding.floor, parents)
+        found.append(_links(members, parents))
     return _joined(found)
 
 

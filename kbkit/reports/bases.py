@@ -54,7 +54,7 @@ def describe(info: Info) -> str:
         return printable(f"{info.name} (web)\n  {'service':<12} {_some(info.sources)}")
     ledger, settings = info.ledger, info.settings
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in ledger.filtered_by.items())
-    near = settings and settings.dedup in ("safe", "fuzzy")
+    near = settings and settings.finds_near_duplicates
     rows = {
         "members": _some(info.members),
         "documents": not info.concepts and f"{info.documents:,}",

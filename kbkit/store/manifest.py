@@ -52,6 +52,10 @@ class Settings(Struct, frozen=True):
         if self.chunk is not None and not 1 <= self.chunk <= 1_000_000:
             raise OptionError(f"chunk must be from 1 to 1,000,000 words, not {self.chunk}")
 
+    @property
+    def finds_near_duplicates(self) -> bool:
+        return self.dedup in ("safe", "fuzzy")
+
 
 class Tally(Struct, frozen=True):
     """Records read, and those among them that are not stored."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from kbkit.errors import OptionError
+from kbkit.models import DEFAULT_ENCODER
 from kbkit_decker.architecture import EdgeType, Pooling
 
 Tuning = Literal["frozen", "lora", "full"]
@@ -39,7 +40,7 @@ class DeckerOptions:
     max_tokens: int = 256
     facts: int = 2
     concepts: int = 20
-    concept_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    concept_model: str = DEFAULT_ENCODER
 
     width: int = 256
     """Of the graph layers. 0 is the width of the text vectors."""
