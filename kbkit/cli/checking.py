@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
@@ -16,14 +16,16 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-_DEFAULTS = CheckOptions()
 
-
-def _setting(flag: str, help: str, choices: object = None, **more: Any) -> Command:
-    default = getattr(_DEFAULTS, flag.removeprefix("--").replace("-", "_"))
+def setting(defaults: object, flag: str, help: str, choices: object = None, **more: Any) -> Command:
+    """An option whose default is the field of `defaults` with the flag's name."""
+    default = getattr(defaults, flag.partition("/")[0].removeprefix("--").replace("-", "_"))
     if choices:
         more["type"] = click.Choice(get_args(choices))
     return click.option(flag, default=default, show_default=True, help=help, **more)
+
+
+_setting = partial(setting, CheckOptions())
 
 
 def _split(context: click.Context, option: click.Parameter, names: str | None) -> object:

@@ -1,13 +1,13 @@
 """The `train decker` and `ablate` commands."""
 
 from dataclasses import fields, replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, get_args
 
 import click
 from click.core import ParameterSource
 
-from kbkit.cli.checking import Command, evidence_options, kbs_option, show
+from kbkit.cli.checking import Command, evidence_options, kbs_option, setting, show
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.reports.plain import printable
@@ -21,15 +21,7 @@ from kbkit.verification.decker.options import (
 from kbkit.verification.options import CheckOptions
 from kbkit_decker.architecture import EdgeType, Pooling
 
-_DEFAULTS = DeckerOptions()
-
-
-def _setting(flag: str, help: str, choices: object = None, **more: Any) -> Command:
-    default = getattr(_DEFAULTS, flag.partition("/")[0].removeprefix("--").replace("-", "_"))
-    kind = click.Choice(get_args(choices)) if choices else more.pop("type", None)
-    return click.option(flag, default=default, type=kind, show_default=True, help=help, **more)
-
-
+_setting = partial(setting, DeckerOptions())
 _OPTIONS = (
     click.argument("claims", nargs=-1, required=True),
     kbs_option,
