@@ -28,6 +28,7 @@ from .api.verifying import verify as verify
 from .bases.opening import KnowledgeBase as KnowledgeBase
 from .bases.summary import Info as Info
 from .duplicates.listing import Duplicate as Duplicate
+from .errors import BusyError as BusyError
 from .errors import ClusterError as ClusterError
 from .errors import DamagedError as DamagedError
 from .errors import InputError as InputError

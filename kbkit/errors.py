@@ -17,6 +17,10 @@ class StoreError(KbkitError):
     """A folder is no knowledge base, or cannot be read or written as one."""
 
 
+class BusyError(StoreError):
+    """Another writer is changing the knowledge base. The same call works once it has ended."""
+
+
 class DamagedError(StoreError):
     """A file of a knowledge base is missing, cut short or altered."""
 
