@@ -44,3 +44,19 @@ def best_of(repeats, work):
 
 def megabytes_in(folder):
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
+
+
+def print_table(header, rows):
+    """A Markdown table, a row at a time, so that a long run shows each figure as it has it."""
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+    print()
+
+
+def _cell(value):
+    """Counts in full, and measurements to three figures."""
+    if isinstance(value, float):
+        rounded = float(f"{value:.3g}")
+        return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:.4f}".rstrip("0").rstrip(".")
+    return f"{value:,}" if isinstance(value, int) else value or ""
