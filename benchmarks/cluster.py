@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 
 import kbkit
+from benchmarks.measure import print_table
 from kbkit.store.manifest import read_manifest
 from tests.execution.clusters import ADDRESS, running_cluster
 
@@ -24,7 +25,7 @@ WAYS = {"local": [], "Ray": ["--ray", ADDRESS], "Ray, a node killed": ["--ray", 
 
 
 def timed(cluster, way, cache, words, is_midway):
-    """The command's JSON, once its time and its driver's peak memory are printed."""
+    """The command's JSON, its seconds, and its driver's peak megabytes."""
     while len(cluster.nodes) < 2:
         cluster.add_node()
     threads = "2" if way == "local" else "1"
@@ -43,8 +44,7 @@ def timed(cluster, way, cache, words, is_midway):
     seconds, (out, notes) = time.perf_counter() - start, driver.communicate()
     if driver.returncode or ("killed" in way and "was lost" not in notes):
         raise SystemExit(notes or "no task was lost")
-    print(f"{words[0]:8} {way:20} {seconds:5.1f} s  driver {peak / 1e6:5,.0f} MB", end="  ")
-    return json.loads(out)
+    return json.loads(out), seconds, peak / 1e6
 
 
 def builds(cluster, passages, work):
@@ -54,13 +54,12 @@ def builds(cluster, passages, work):
         def is_midway(kb=kb):
             return len(list(kb.glob("shards/documents-*"))) > 1
 
-        timed(cluster, way, work / "cache", ["build", kb, passages], is_midway)
+        _, *cost = timed(cluster, way, work / "cache", ["build", kb, passages], is_midway)
         # Files are named for their checksums, so equal manifests mean equal bytes.
-        print("same files:", read_manifest(kb) == read_manifest(work / "kb0"), flush=True)
+        yield way, *cost, str(read_manifest(kb) == read_manifest(work / "kb0"))
 
 
 def profiles(cluster, claims, work):
-    fits = []
     for number, way in enumerate(WAYS):
         words = ["profile", claims, "--kb", work / f"kb{number}", "--exhaustive"]
         cache = work / f"cache{number}"
@@ -68,9 +67,8 @@ def profiles(cluster, claims, work):
         def is_midway(scores=cache / "outputs.sqlite"):
             return scores.exists() and scores.stat().st_size > 50_000
 
-        [kb] = timed(cluster, way, cache, words, is_midway)["kbs"]
-        fits.append(kb["fit"])
-        print(f"coverage {kb['coverage']:.3f}, fit {fits[-1]:.5f} ({fits[-1] - fits[0]:+.5f})")
+        profile, *cost = timed(cluster, way, cache, words, is_midway)
+        yield way, *cost, f"{profile['kbs'][0]['fit']:.5f}"
 
 
 def main():
@@ -82,8 +80,9 @@ def main():
     claims = kbkit.read_claims(options.data / "claims/fever/dev.jsonl").claims[: options.claims]
     with tempfile.TemporaryDirectory() as name, running_cluster() as cluster:
         (listed := Path(name, "claims.txt")).write_text("\n".join(c.text for c in claims), "utf-8")
-        builds(cluster, options.passages, Path(name))
-        profiles(cluster, listed, Path(name))
+        costs, work = ["Seconds", "Driver's MB"], Path(name)
+        print_table(["Build", *costs, "Same files"], builds(cluster, options.passages, work))
+        print_table(["Profile", *costs, "Fit"], profiles(cluster, listed, work))
 
 
 if __name__ == "__main__":

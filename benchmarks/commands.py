@@ -1,121 +1,162 @@
-"""Each command that needs no model, and its function, on a small and a large input.
+"""Every command and public function on a small and a large input, and what starting up costs.
 
-    python -m benchmarks.commands DATA PASSAGES.jsonl
+    python -m benchmarks.commands DATA [--only PART] [--match TEXT]
 
-Small is 1,000 passages. Large is DATA's Wikipedia corpus, which nothing was tuned on. A command's
-time includes its start-up. Then come the cases that a plain benchmark leaves out.
+Inputs come from DATA's Wikipedia corpus, which nothing was tuned on. A command's time includes its
+start-up and the loading of models. A function and its peer have their libraries and models loaded.
+The cache of model outputs is empty each time.
 """
 
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import chdir
-from itertools import islice
+from functools import cache
 from pathlib import Path
 
+import msgspec
+
 import kbkit
-from benchmarks.measure import best_of, run
-from benchmarks.search import sample_claims
+from benchmarks import calls
+from benchmarks.calls import LARGE, SMALL, lines, start_afresh
+from benchmarks.measure import best_of, print_table, run
+from benchmarks.peers import Tantivy
+from kbkit.models import DEFAULT_ENCODER
 
-NEW = [
-    {"id": f"new-{n}", "text": f"A new document, number {n}, about whales."} for n in range(1000)
-]
+SIZES = {"small": SMALL, "large": LARGE}
 
 
-def steps(source, first_id, queries):
-    """Each command's words, and the call that does the same. `kb` is a fresh copy each time."""
-    return {
-        f"build made {source}": lambda: kbkit.build("made", source),
-        "info kb": lambda: kbkit.info("kb"),
-        "check kb": lambda: kbkit.check("kb"),
-        "search kb whales": lambda: [hit.text for hit in kbkit.search("kb", "whales")],
-        "search kb --queries queries.txt --json": lambda: [
-            hit.text for hits in kbkit.open("kb").search_many(queries) for hit in hits
-        ],
-        "export kb -o out.jsonl": lambda: kbkit.export("kb", "out.jsonl"),
-        "export kb -o out.parquet": lambda: kbkit.export("kb", "out.parquet"),
-        "ledger kb --json": lambda: list(kbkit.ledger("kb")),
-        "add kb new.jsonl": lambda: kbkit.add("kb", "new.jsonl"),
-        f"add kb {source}": lambda: kbkit.add("kb", source),
-        f"remove kb {first_id}": lambda: kbkit.remove("kb", first_id),
-        "compact kb": lambda: kbkit.compact("kb"),
-        "shard kb --shards 8": lambda: kbkit.shard("kb", 8),
-        "dedup kb --dedup fuzzy": lambda: kbkit.dedup("kb", mode="fuzzy"),
-        "union made kb other": lambda: kbkit.union("made", ["kb", "other"]),
-        "union made kb other --merge": lambda: kbkit.union("made", ["kb", "other"], merge=True),
-    }
+def documents(name):
+    return msgspec.json.Decoder(kbkit.Document).decode_lines(Path(name).read_bytes())
+
+
+def tantivy_searching(queries):
+    index = Tantivy("peer")
+    return index.texts(index.search_many(queries))
+
+
+@cache
+def sentence_transformer():
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(DEFAULT_ENCODER, model_kwargs={"dtype": torch.bfloat16})
+
+
+def encoding():
+    return sentence_transformer().encode([f"{d.title} {d.text}" for d in kbkit.open("plain")])
+
+
+PEERS = {
+    "`build`": ("tantivy", lambda: Tantivy("made").change(documents("source.jsonl"))),
+    "`open`": ("tantivy", lambda: Tantivy("peer")),
+    "Look-up of 900 ids": ("tantivy", lambda: Tantivy("peer").look_up(lines("ids.txt"))),
+    "`search`, one query": ("tantivy", lambda: tantivy_searching(["whales"])),
+    "`search --queries`": ("tantivy", lambda: tantivy_searching(lines("queries.txt"))),
+    "`export`": ("tantivy", lambda: Tantivy("peer").export("made.jsonl")),
+    "`add` of 1,000 documents": ("tantivy", lambda: Tantivy("peer").change(documents("new.jsonl"))),
+    "`remove`": ("tantivy", lambda: Tantivy("peer").change(removed=lines("ids.txt")[:1])),
+    "`encode`": ("sentence-transformers in bfloat16", encoding),
+}
 
 
 def command(words, **options):
-    with Path(os.devnull).open("w") as nowhere:
-        return run([sys.executable, "-m", "kbkit", *words.split()], stderr=nowhere, **options)
+    return run([sys.executable, "-m", "kbkit", *words], stderr=subprocess.DEVNULL, **options)
 
 
-def fresh():
-    for name in ("kb", "made"):
-        shutil.rmtree(name, ignore_errors=True)
-    shutil.copytree("template", "kb", copy_function=os.link)
+def afresh(work):
+    """The time of `work` on untouched inputs. Quick work gets the best of three tries."""
+    times = []
+    while len(times) < 3 and sum(times) < 1:
+        start_afresh()
+        shutil.rmtree("peer", ignore_errors=True)
+        shutil.copytree("peer-template", "peer")
+        times.append(best_of(1, work))
+    return min(times)
 
 
-def table(queries):
-    rows = {}
-    for source in ("small.jsonl", "large"):
-        first, second = islice(kbkit.build("template", source, force=True), 2)
-        kbkit.remove("template", second.id)
-        for number, (words, call) in enumerate(steps(source, first.id, queries).items()):
-            fresh()
-            function = best_of(1, call)
-            fresh()
-            rows.setdefault(number, [words]).extend([function, command(words).seconds])
-    print(f"{'seconds':40} {'small':>7} {'command':>7} {'large':>7} {'command':>7}")
-    for words, *times in rows.values():
-        print(f"{words[:40]:40}", *(f"{seconds:7.2f}" for seconds in times))
+def row(call):
+    name, peer = PEERS.get(call.label, (None, None))
+    with chdir("small"):
+        for work in filter(None, (call.function, peer)):
+            afresh(work)  # Loads what it needs.
+    cells = [call.label]
+    for size in SIZES:
+        with chdir(size):
+            ours, cost = afresh(call.function), None
+            if call.command:
+                start_afresh()
+                cost = command(call.words)
+            cells += [ours, cost and cost.seconds]
+    cells.append(cost and cost.megabytes)
+    if not peer:
+        return [*cells, None, None]
+    with chdir("large"):
+        return [*cells, name, afresh(peer) / ours]
 
 
-def special_cases(data, queries):
-    print(f"--help: {command('--help').seconds:.2f} s")
-    cold = {"env": os.environ | {"NUMBA_CACHE_DIR": str(Path("compiled").absolute())}}
-    for words in ("build first small.jsonl", "search first whales"):
-        print(f"{words}, compiling: {command(words, **cold).seconds:.1f} s")
+def each_call(some, arguments):
+    header = ["Seconds", "Small, function", "Small, command", "Large, function", "Large, command"]
+    chosen = [call for call in some if arguments.match in call.label]
+    print_table([*header, "Its MB", "Peer", "Large function is faster by"], map(row, chosen))
 
-    def rate(label, kb, asked=queries):
-        seconds = best_of(2, lambda: kb.search_many(asked))
-        print(f"{label}: {len(asked) / seconds:,.0f} queries a second")
 
-    fresh()
-    rate("as built", kbkit.open("kb"))
-    documents = list(islice(kbkit.open("kb"), 50_000))
-    rate("100 shards", kbkit.shard("kb", 100))
-    rate("long documents", kbkit.build("news", data / "corpora/news"))
-    rate("a union", kbkit.union("both", ["template", "news"]))
-    # English in other letters has the word lengths and frequencies of a real language.
-    for script, start in (("Latin", 0x61), ("Cyrillic", 0x430), ("Chinese", 0x4E00)):
-        letters = {code + case: start + code for code in range(26) for case in (0x41, 0x61)}
-        if script == "Chinese":
-            letters[ord(" ")] = None
-        given = [kbkit.Document(d.id, "", d.text.translate(letters)) for d in documents]
-        seconds = best_of(1, lambda given=given, name=script: kbkit.build(name, given))
-        label = f"{script} letters, 50,000 built in {seconds:.1f} s"
-        rate(label, kbkit.open(script), [query.translate(letters) for query in queries[:200]])
+def without_models(arguments):
+    print(f"Small is {SMALL.documents:,} documents or edges and {SMALL.queries} queries. ", end="")
+    print(f"Large is the whole corpus or graph and {LARGE.queries:,} queries.\n")
+    each_call(calls.WITHOUT_MODELS, arguments)
+
+
+def with_models(arguments):
+    for name, size in SIZES.items():
+        with chdir(name):
+            calls.lay_out_for_models(arguments, size)
+        print(
+            f"{name.capitalize()} is {size.encoded:,} documents with vectors, {size.claims} claims "
+            f"to check and {size.training} to train on.",
+            end=" ",
+        )
+    print("\n")
+    each_call(calls.WITH_MODELS, arguments)
+
+
+def start_up(arguments):
+    def rows():
+        cold = os.environ | {"NUMBA_CACHE_DIR": str(Path("compiled").absolute())}
+        yield "Python alone", None, best_of(5, lambda: run([sys.executable, "-c", ""]))
+        for words in (
+            "--help",
+            "build made source.jsonl --force",
+            "search made whales",
+            "add made new.jsonl",
+            "subgraph graph whales",
+        ):
+            first = command(words.split(), env=cold).seconds
+            yield f"`{words.split()[0]}`", first, best_of(3, lambda w=words: command(w.split()))
+
+    with chdir("small"):
+        start_afresh()
+        print_table(["Seconds, on the small input", "First run, which compiles", "Later"], rows())
 
 
 def main():
+    parts = {"plain": without_models, "models": with_models, "start-up": start_up}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("passages", type=Path)
-    options = parser.parse_args()
-    data, queries = options.data.absolute(), sample_claims(options.data)
-    with options.passages.open("rb") as lines:
-        small = b"".join(islice(lines, 1000))
-    with tempfile.TemporaryDirectory() as name, chdir(name):
-        Path("small.jsonl").write_bytes(small)
-        Path("large").symlink_to(data / "corpora/wikipedia")
-        Path("queries.txt").write_text("".join(f"{' '.join(q.split())}\n" for q in queries))
-        kbkit.export(kbkit.build("other", NEW), "new.jsonl")
-        table(queries)
-        special_cases(data, queries)
+    parser.add_argument("data", type=lambda name: Path(name).absolute())
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--match", default="", help="Time only the rows whose label has this.")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for name, size in SIZES.items():
+            Path(name).mkdir()
+            with chdir(name):
+                calls.lay_out(arguments, size)
+                Tantivy("peer-template").change(documents("source.jsonl"))
+        for part in [arguments.only] if arguments.only else parts:
+            parts[part](arguments)
 
 
 if __name__ == "__main__":

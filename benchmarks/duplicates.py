@@ -19,7 +19,7 @@ from datasketch import MinHash, MinHashLSH
 from rensa import RMinHash, RMinHashLSH
 
 import kbkit
-from benchmarks.measure import best_of
+from benchmarks.measure import best_of, print_table
 from kbkit.duplicates.banding import banding, join, roots
 from kbkit.duplicates.deciding import Rule, decide
 from kbkit.duplicates.groups import find_groups
@@ -74,15 +74,13 @@ def with_datasketch(documents):
 
 
 def boilerplate(work, page):
-    for label, text in (("exact", page), ("numbered", page + " Page {}.")):
+    for label, text in (("Exact", page), ("Each with its own number", page + " Page {}.")):
         for mode in ("safe", "fuzzy"):
             times = [
                 best_of(1, lambda n=count, t=text, m=mode: build(work, copies(t, n), m))
                 for count in (25_000, 100_000)
             ]
-            print(
-                f"{label} copies, {mode}: 25,000 in {times[0]:.1f} s, 100,000 in {times[1]:.1f} s"
-            )
+            yield label, f"`{mode}`", *times
 
 
 def copies(text, count):
@@ -93,6 +91,20 @@ def build(work, documents, mode="fuzzy"):
     return kbkit.build(work / "kb", documents, dedup=mode, workers=1, force=True).info().duplicates
 
 
+def detection(work, documents):
+    times = []
+    for label, find, repeats in [
+        ("kbkit", with_kbkit, 3),
+        ("kbkit's whole `build`", lambda given: build(work, given), 2),
+        ("rensa, with 5-grams made in Python", with_rensa, 2),
+        ("datasketch", with_datasketch, 1),
+    ]:
+        found = []
+        with uncollected():
+            times.append(best_of(repeats, lambda f=find, to=found: to.append(f(documents))))
+        yield label, len(documents) / times[-1], times[-1] / times[0], found[0]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("passages", type=Path)
@@ -101,20 +113,11 @@ def main():
     with options.passages.open("rb") as lines:
         decode = msgspec.json.Decoder(kbkit.Document).decode
         documents = list(map(decode, islice(lines, options.count)))
+    page = max((document.text for document in documents[:100]), key=len)
     with tempfile.TemporaryDirectory() as name:
-        work, times = Path(name), {}
-        for label, find, repeats in [
-            ("kbkit", with_kbkit, 3),
-            ("kbkit's whole build", lambda given: build(work, given), 2),
-            ("rensa", with_rensa, 2),
-            ("datasketch", with_datasketch, 1),
-        ]:
-            found = []
-            with uncollected():
-                times[label] = best_of(repeats, lambda f=find, to=found: to.append(f(documents)))
-            rate, ratio = len(documents) / times[label], times[label] / times["kbkit"]
-            print(f"{label:20} {rate:8,.0f} a second {ratio:5.1f}x the time {found[0]:6,} dropped")
-        boilerplate(work, max((document.text for document in documents[:100]), key=len))
+        header = ["", "Texts a second", "kbkit is faster by", "Dropped"]
+        print_table(header, detection(Path(name), documents))
+        print_table(["Copies", "Mode", "25,000, s", "100,000, s"], boilerplate(Path(name), page))
 
 
 if __name__ == "__main__":

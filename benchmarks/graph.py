@@ -3,8 +3,8 @@
     python -m benchmarks.graph DATA [--rows 34000000] [--keep FOLDER]
 
 The peer gets its fastest set-up: a PhraseMatcher on table lemmas, with no tagger, and both loaded
-from pickles. The generated dump has the real one's row count and size, and gives a graph of about
-800,000 concepts and 2.5 million edges whose hubs, of up to 10,000 neighbours, are common words.
+from pickles. `--rows` also generates a dump. With the real one's 34 million rows it has its size,
+and gives about 800,000 concepts and 2.5 million edges, whose hubs are common words.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from spacy.matcher import PhraseMatcher
 from xopen import xopen
 
 import kbkit
-from benchmarks.measure import best_of, run
+from benchmarks.measure import best_of, print_table, run
 from kbkit.graph.edges import Edges
 from kbkit.sources.claims import read_claims
 from kbkit.text.analyzer import STOP_WORDS, words
@@ -97,48 +97,48 @@ def load_peer(path):
     return subgraph
 
 
-def compare(folder, texts):
-    kb, pickled = kbkit.open(folder), folder.with_suffix(".pickle")
-    hub = np.diff(kb.graph.arrays["neighbour_starts"]).max()
-    print(
-        f"{kb.graph.concept_count:,} concepts, {kb.graph.edge_count:,} edges, largest hub {hub:,}"
-    )
+def compare(label, folder, texts):
+    kb, pickled, loaded = kbkit.open(folder), folder.with_suffix(".pickle"), []
     if not pickled.exists():
         save_peer(kb, pickled)
-    loaded = []
-    theirs = best_of(1, lambda: loaded.append(load_peer(pickled)))
-    ours = best_of(3, lambda: kbkit.open(folder).graph)
-    print(f"  opening:  peer {theirs:.1f} s, kbkit {1e3 * ours:.1f} ms, {theirs / ours:,.0f}x")
+    opening = [
+        best_of(1, lambda: loaded.append(load_peer(pickled))),
+        best_of(3, lambda: kbkit.open(folder).graph),
+    ]
     theirs, ours = (
-        best_of(2, lambda f=find: sum(1 for _ in map(f, texts))) / len(texts)
+        1e3 * best_of(2, lambda f=find: sum(1 for _ in map(f, texts))) / len(texts)
         for find in (loaded[0], kb.graph.subgraph)
     )
-    print(
-        f"  a claim:  peer {1e3 * theirs:.2f} ms, kbkit {1e3 * ours:.2f} ms, {theirs / ours:.1f}x"
-    )
+    hub = int(np.diff(kb.graph.arrays["neighbour_starts"]).max())
+    sizes = kb.graph.concept_count, kb.graph.edge_count, hub
+    return label, *sizes, *opening, theirs, ours, theirs / ours
+
+
+def build_full_size(options, work):
+    if not (dump := work / "dump.csv.gz").exists():
+        generate_dump(options.data, dump, options.rows)
+    plain = run(["gzip", "-dc", dump], stderr=subprocess.DEVNULL)
+    cost = run([sys.executable, "-m", "kbkit", "build", work / "full", dump, "--force"])
+    row = options.rows, *cost, plain.seconds, cost.seconds / plain.seconds
+    print_table(["Rows", "Build, s", "Memory, MB", "`gzip -d`, s", "Times as long"], [row])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, default=34_000_000)
+    parser.add_argument("--rows", type=int, help="Also generate and build a dump of this many.")
     parser.add_argument("--keep", type=Path, help="Keep the dump and the peer's pickles here.")
     options = parser.parse_args()
     texts = [claim.text for claim in read_claims(options.data / "claims/creak/dev.json").claims]
     with tempfile.TemporaryDirectory() as name:
         work = options.keep or Path(name)
         kbkit.build(work / "shared", options.data / "conceptnet/assertions.csv.gz", force=True)
-        compare(work / "shared", texts)
-
-        if not (dump := work / "dump.csv.gz").exists():
-            generate_dump(options.data, dump, options.rows)
-        plain = run(["gzip", "-dc", dump], stderr=subprocess.DEVNULL)
-        cost = run([sys.executable, "-m", "kbkit", "build", work / "full", dump, "--force"])
-        print(
-            f"build: {cost.seconds:.0f} s in {cost.megabytes:,.0f} MB; "
-            f"gzip -d: {plain.seconds:.0f} s; {cost.seconds / plain.seconds:.2f}x"
-        )
-        compare(work / "full", texts[:300])
+        rows = [compare("`DATA`'s", work / "shared", texts)]
+        if options.rows:
+            build_full_size(options, work)
+            rows.append(compare("Generated", work / "full", texts[:300]))
+    times = ["Peer opens, s", "kbkit opens, s", "Peer, ms a claim", "kbkit, ms a claim", "Ratio"]
+    print_table(["Graph", "Concepts", "Edges", "Largest hub", *times], rows)
 
 
 if __name__ == "__main__":

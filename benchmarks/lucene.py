@@ -18,6 +18,7 @@ from types import SimpleNamespace
 import msgspec
 
 import kbkit
+from benchmarks.measure import print_table
 from benchmarks.search import scifact_ndcg
 
 
@@ -70,16 +71,19 @@ def compare(data, python, work):
         queries = "--queries", work / "claims.jsonl"
         return output(sys.executable, "-m", "kbkit", "search", work / index, *queries, "--trec")
 
-    for label, searcher, index in [
-        ("Pyserini on its own index", by_pyserini, "theirs"),
-        ("kbkit on Pyserini's index", by_kbkit, "theirs"),
-        ("Pyserini on kbkit's export", by_pyserini, "exported"),
-        ("kbkit on its own", by_kbkit, "kb"),
-    ]:
-        print(f"{label:28} {ndcg(data, work, lambda s=searcher, i=index: s(i)):.4f}", flush=True)
+    runs = [
+        ("Pyserini", "Pyserini's", lambda: by_pyserini("theirs")),
+        ("kbkit", "Pyserini's", lambda: by_kbkit("theirs")),
+        ("Pyserini", "kbkit's export", lambda: by_pyserini("exported")),
+        ("kbkit", "A KB from `kbkit build`", lambda: by_kbkit("kb")),
+    ]
+    print_table(
+        ["Searcher", "Index", "nDCG@10"],
+        ((*labels, ndcg(data, work, run)) for *labels, run in runs),
+    )
     claims = kbkit.read_claims(data / "claims/scifact/claims_dev.jsonl").claims[:100]
-    for each in kbkit.profile(claims, [work / "theirs", kb], exhaustive=True).kbs:
-        print(f"profile of {each.name:7} fit {each.fit:.3f}, coverage {each.coverage:.2f}")
+    fits = kbkit.profile(claims, [work / "theirs", kb], exhaustive=True).kbs
+    print_table(["Index", "Fit", "Coverage"], ((f.name, f.fit, f.coverage) for f in fits))
 
 
 def main():

@@ -55,8 +55,9 @@ def print_table(header, rows):
 
 
 def _cell(value):
-    """Counts in full, and measurements to three figures."""
+    """Counts in full, and measurements to three figures, with at most four decimals."""
     if isinstance(value, float):
         rounded = float(f"{value:.3g}")
-        return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:.4f}".rstrip("0").rstrip(".")
+        decimals = sum(abs(rounded) < bound for bound in (100, 10, 1, 0.1))
+        return f"{rounded:,.{decimals}f}"
     return f"{value:,}" if isinstance(value, int) else value or ""

@@ -17,7 +17,7 @@ import numpy as np
 from xopen import xopen
 
 import kbkit
-from benchmarks.measure import best_of, megabytes_in, run
+from benchmarks.measure import best_of, megabytes_in, print_table, run
 from kbkit.duplicates.banding import banding
 from kbkit.duplicates.groups import find_groups
 from kbkit.models import DEFAULT_ENCODER
@@ -56,44 +56,42 @@ def allocated(work):
     return peak
 
 
+def each_shard(options, work):
+    abstracts = sorted((options.data / "corpora/abstracts").iterdir())
+    start_up = one_shard([options.passages], 1, work)[1].seconds
+    for label, files, mebibytes in [
+        ("passages", [options.passages], 32),
+        ("passages", [options.passages], 256),
+        ("abstracts", abstracts, 32),
+    ]:
+        count, cost, disk = one_shard(files, mebibytes << 20, work)
+        costs = disk, cost.seconds - start_up, cost.megabytes, encoding_rate(work / "kb")
+        yield f"{mebibytes} MiB of {label}", count, *costs
+
+
+def each_document(passages, work):
+    def build():
+        return kbkit.build(work / "kb", passages, force=True, workers=2)
+
+    def group():
+        return find_groups(shelf, np.arange(count), banding(0.8))
+
+    start = time.process_time()
+    shelf = build().snapshots[0][1].shelf
+    seconds, count = time.process_time() - start, len(shelf)
+    yield "The driver", 1e6 * seconds / count, allocated(build) / count
+    yield "Grouping duplicates", 1e6 * best_of(2, group) / count, allocated(group) / count
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("passages", type=Path)
     options = parser.parse_args()
-    abstracts = sorted((options.data / "corpora/abstracts").iterdir())
+    costs = ["Disk, MB", "On one core, s", "Memory, MB", "Encoded a second"]
     with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        start_up = one_shard([options.passages], 1, work)[1].seconds
-        for label, files, mebibytes in [
-            ("passages", [options.passages], 32),
-            ("passages", [options.passages], 256),
-            ("abstracts", abstracts, 32),
-        ]:
-            count, cost, disk = one_shard(files, mebibytes << 20, work)
-            print(
-                f"{mebibytes:3} MiB of {label:9} {count:7,} documents, {disk:5.1f} MB on disk, "
-                f"{cost.seconds - start_up:.2f} s, {cost.megabytes:,.0f} MB of memory, "
-                f"{encoding_rate(work / 'kb'):.0f} encoded a second"
-            )
-
-        def build():
-            return kbkit.build(work / "kb", options.passages, force=True, workers=2)
-
-        start = time.process_time()
-        shelf = build().snapshots[0][1].shelf
-        seconds, count = time.process_time() - start, len(shelf)
-        print(
-            f"driver: {1e6 * seconds / count:.2f} µs and {allocated(build) / count:.0f} bytes each"
-        )
-
-        def group():
-            return find_groups(shelf, np.arange(count), banding(0.8))
-
-        seconds = best_of(2, group)
-        print(
-            f"dedup:  {1e6 * seconds / count:.2f} µs and {allocated(group) / count:.0f} bytes each"
-        )
+        print_table(["One shard", "Documents", *costs], each_shard(options, Path(name)))
+        print_table(["Each passage", "µs", "Bytes"], each_document(options.passages, Path(name)))
 
 
 if __name__ == "__main__":

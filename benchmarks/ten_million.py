@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 import kbkit
-from benchmarks.measure import best_of, megabytes_in, run
+from benchmarks.measure import best_of, megabytes_in, print_table, run
 from benchmarks.search import sample_claims
 
 MILLION = 1_000_000
@@ -44,6 +44,16 @@ def quarter(text, part):
     return text[start + 1 if part else 0 : end if part < 3 else None]
 
 
+def measured(source, folder, queries):
+    cost = run([sys.executable, "-m", "kbkit", "build", folder, source, "--force"])
+    opening = best_of(1, lambda: kbkit.open(folder))
+    command = run([sys.executable, "-m", "kbkit", "search", folder, queries[0]])
+    kb = kbkit.open(folder)
+    rate = len(queries) / best_of(2, lambda: kb.search_many(queries))
+    sizes = kb.info().ledger.read, kb.info().shards, megabytes_in(folder)
+    return *sizes, *cost, opening, command.seconds, rate
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -55,18 +65,11 @@ def main():
         corpus, folder = (options.keep or Path(name)) / "generated", Path(name) / "kb"
         if not corpus.exists():
             generate(options.passages, corpus)
-        for source in (corpus / "0.jsonl", corpus):
-            cost = run([sys.executable, "-m", "kbkit", "build", folder, source, "--force"])
-            opening = best_of(1, lambda: kbkit.open(folder))
-            command = run([sys.executable, "-m", "kbkit", "search", folder, queries[0]])
-            kb = kbkit.open(folder)
-            rate = len(queries) / best_of(2, lambda kb=kb: kb.search_many(queries))
-            print(
-                f"{kb.info().ledger.read:10,} passages, {kb.info().shards} shards, "
-                f"{megabytes_in(folder):,.0f} MB: built in {cost.seconds:.1f} s and "
-                f"{cost.megabytes:,.0f} MB, opened in {opening:.2f} s, `search` in "
-                f"{command.seconds:.2f} s, {rate:,.0f} queries a second"
-            )
+        header = ["Passages", "Shards", "Disk, MB", "Build, s", "Memory, MB", "`open`, s"]
+        print_table(
+            [*header, "One `search` command, s", "Queries a second"],
+            (measured(source, folder, queries) for source in (corpus / "0.jsonl", corpus)),
+        )
 
 
 if __name__ == "__main__":

@@ -67,6 +67,14 @@ def commands(command=main, parent=None, name="kbkit"):
         yield from commands(command.commands[inner], context, inner)
 
 
+def parse(words):
+    """The context of a command line, which is not run."""
+    command, words = main, list(words)
+    while isinstance(command, click.Group):
+        command = command.commands[words.pop(0)]
+    return command.make_context("example", words)
+
+
 def command_reference():
     sections = (
         f"## {each.command_path}\n\n```text\n{each.get_help()}\n```\n" for each in commands()
