@@ -1,8 +1,8 @@
 """A claim file of any format to records with fields."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from kbkit.errors import InputError
 from kbkit.sources import formats
@@ -10,8 +10,9 @@ from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, debate_separ
 from kbkit.sources.cutting import SETTLED, settled_record
 from kbkit.sources.decoding import is_encodable
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
-from kbkit.sources.files import SourceFile
+from kbkit.sources.files import FileError, SourceFile
 from kbkit.sources.formats import json_arrays, json_lines
+from kbkit.sources.headers import is_id_and_text, is_prose, is_table
 from kbkit.sources.layouts import Located, check_nesting
 from kbkit.sources.pieces import (
     NOT_UTF8,
@@ -22,17 +23,8 @@ from kbkit.sources.pieces import (
     Rejected,
 )
 from kbkit.sources.recognition import recognise
-from kbkit.sources.tables import (
-    ONE_COLUMN,
-    Delimited,
-    Table,
-    is_id_and_text,
-    is_prose,
-    is_table,
-    table_of,
-)
-
-logger = logging.getLogger(__name__)
+from kbkit.sources.rows import ONE_COLUMN
+from kbkit.sources.tables import Delimited, Table, table_of
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "excel", "parquet", "lines")
 
@@ -81,7 +73,8 @@ def _text_rows(
     else:
         in_doubt = len(lines) > 1 and _has_columns(lines)
     if in_doubt or options.claim_field:
-        raise _no_claim_column(file, options, text.likely_header())
+        cause = missing_field("claim", options.claim_field, text.likely_header())
+        raise FileError(file.name, f"{cause}, or use --claims-format lines for one claim a line")
     if tabular:
         return _table_rows(text.with_columns(["claim"], ONE_COLUMN))
     return _line_rows(file.name, text.lines(), markdown=format == "markdown")
@@ -135,28 +128,17 @@ def _line_rows(source: str, lines: Iterable[str], *, markdown: bool) -> Iterator
 
 
 def _workbook_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
-    from kbkit.sources.formats.excel import sheets
+    from kbkit.sources.formats.excel import Workbook
 
-    passed_over, found = [], False
-    lone_column: list[ClaimRow] = []
-    for sheet in sheets(file):
-        if table := sheet.under_header(wanted_keys(options.claim_field, CLAIM_FIELDS)):
-            found = True
-            yield from _table_rows(table)
-            continue
-        passed_over.append(sheet)
-        is_list = all(len(cells) == 1 for _, cells in sheet.opening)
-        if is_list and len(passed_over) == 1 and not _may_be_header(sheet.likely_header()[0]):
-            lone_column = list(_table_rows(table_of(sheet.source, ["claim"], sheet.rows())))
-    if not found:
-        if not lone_column or options.claim_field:
-            raise _no_claim_column(
-                file, options, passed_over[0].likely_header() if passed_over else []
-            )
-        yield from lone_column
-        del passed_over[0]
-    for sheet in passed_over:
-        logger.info("%s has no claim column, and is passed over.", sheet.source)
+    workbook = Workbook(file)
+    tables = list(workbook.tables(wanted_keys(options.claim_field, CLAIM_FIELDS), "claim"))
+    if not tables:
+        sheet = workbook.first_sheet()
+        header, is_list = sheet.likely_header(), all(len(cells) == 1 for _, cells in sheet.opening)
+        if options.claim_field or not (header and is_list) or _may_be_header(header[0]):
+            raise FileError(file.name, missing_field("claim", options.claim_field, header))
+        tables = [table_of(sheet.source, ["claim"], sheet.rows())]
+    return chain.from_iterable(map(_table_rows, tables))
 
 
 def _has_columns(lines: Sequence[str]) -> bool:
@@ -170,8 +152,3 @@ def _has_columns(lines: Sequence[str]) -> bool:
 
 def _may_be_header(cell: str) -> bool:
     return len(cell.split()) < 3 and not cell.rstrip(' "').endswith((".", "?", "!"))
-
-
-def _no_claim_column(file: SourceFile, options: ClaimOptions, header: Sequence[str]) -> InputError:
-    cause = missing_field("claim", options.claim_field, header)
-    return InputError(f"{file.name}: {cause}, or use --claims-format lines for one claim a line")

@@ -5,7 +5,7 @@ from typing import Any
 
 from kbkit.sources.fields import Fields
 from kbkit.sources.labels import combined
-from kbkit.sources.tables import SEPARATORS, opening_rows
+from kbkit.sources.rows import SEPARATORS, opening_rows
 
 DEBATE_COLUMNS = ["line", "speaker", "said", "number", "claim", "label"]
 

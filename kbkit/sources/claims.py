@@ -14,12 +14,14 @@ from typing import Any, NamedTuple
 from kbkit.errors import InputError, OptionError
 from kbkit.records import Claim, Label
 from kbkit.sources.claim_files import FORMATS, ClaimRow, claim_rows, piece_rows
-from kbkit.sources.decoding import check_encoding, is_blank
+from kbkit.sources.decoding import check_encoding
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, as_label, find_field, missing_field
-from kbkit.sources.files import PathName, open_files, without_compression
+from kbkit.sources.files import PathName, without_compression
 from kbkit.sources.formats.json_lines import object_pieces
-from kbkit.sources.labels import MEANINGS, NO_LABEL, Meaning, label_key
+from kbkit.sources.labels import NO_LABEL, label_key, meanings_of
+from kbkit.sources.listing import open_files
 from kbkit.sources.pieces import ClaimOptions, MalformedError, Rejected
+from kbkit.sources.recognition import is_blank
 
 __all__ = ["CLAIM_CHARACTERS", "ClaimOptions", "ClaimSet", "Claims", "read_claims"]
 
@@ -30,21 +32,28 @@ Claims = PathName | Iterable[str | Mapping[str, Any] | Claim]
 
 CLAIM_CHARACTERS = 10_000
 
-_ID_FIELDS = ("id", "claimid", "exid", "queryid", "qid", "uid")
+_ID_FIELDS = ("id", "claimid", "exid", "queryid", "qid", "uid", "claimno", "no", "#", "ref")
 _LABEL_FIELDS = ["label", "claimlabel", "goldlabel", "gold", "truelabel", "groundtruth", "veracity"]
 _LABEL_FIELDS += ["truth", "expected", "rating", "verdict", "answer"]
+_BLANK = "blank"
 _SPLIT = re.compile(r"(claims_)?(train|dev|val|validation|test)")
 
 
 @dataclass(frozen=True, slots=True)
 class ClaimSet:
-    """Claims in their file's order. `left_out` counts the others, by reason."""
+    """Claims in their file's order."""
 
     name: str
     claims: list[Claim]
-    left_out: dict[str, int] = field(default_factory=dict)
     rows: list[Fields] = field(default_factory=list)
-    """Each claim's record as its file has it, with the id, the claim and the label."""
+    """Every record as its file has it, with the id, the claim and the label."""
+    skipped: dict[int, str] = field(default_factory=dict)
+    """The places in `rows` that gave no claim, each with its reason."""
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many records gave no claim, by reason."""
+        return dict(Counter(self.skipped.values()))
 
 
 class _Found(NamedTuple):
@@ -77,6 +86,8 @@ def read_claims(source: Claims, options: ClaimOptions = ClaimOptions()) -> Claim
         found = _from_objects([source] if single else source, where, options)
     claim_set = _labelled(name, list(found), options)
     counts = ", ".join(f"{count} {reason}" for reason, count in claim_set.left_out.items())
+    if claim_set.left_out.keys() - {_BLANK}:
+        counts += ". --keep-disputed keeps claims with such labels"
     if not claim_set.claims:
         raise InputError(f"{where}: there are no claims" + (f" but {counts}" if counts else ""))
     if counts:
@@ -157,45 +168,32 @@ def _labelled(name: str, found: list[_Found], options: ClaimOptions) -> ClaimSet
     if options.label_field and found and not any(one.label_fields for one in found):
         cause = missing_field("label", options.label_field, list(found[0].row))
         raise InputError(f"{found[0].source}: {cause}")
-    left_out = Counter("blank" for one in found if not one.claim.text)
-    found = [one for one in found if one.claim.text]
+    rows = [one.row for one in found]
+    skipped = {at: _BLANK for at, one in enumerate(found) if not one.claim.text}
+    places = [at for at in range(len(found)) if at not in skipped]
+    found = [found[at] for at in places]
     # A report's corrected `verdict` is the label only where `label` is absent or never filled in.
     filled = {column for one in found for column in one.label_fields if one.spelling(column)}
     columns = [next(filter(filled.__contains__, one.label_fields), None) for one in found]
     keys = {spelling: label_key(spelling) for spelling in set(map(_Found.spelling, found, columns))}
-    meanings = _meanings(set(keys.values()), options)
-    claims, rows = [], []
+    meanings = meanings_of(set(keys.values()), options.labels)
+    claims = []
     unknown: dict[str, _Found] = {}
-    for ordinal, (one, column) in enumerate(zip(found, columns, strict=True), 1):
+    for ordinal, (at, one, column) in enumerate(zip(places, found, columns, strict=True), 1):
         claim, key = one.claim, keys[one.spelling(column)]
         label, meaning = claim.label, meanings.get(key)
         if isinstance(meaning, Label):
             label = meaning
             del claim.meta[str(column)]
         elif meaning and not options.keep_disputed:
-            left_out[meaning] += 1
+            skipped[at] = meaning
             continue
         elif not meaning and key not in NO_LABEL:
             unknown.setdefault(one.spelling(column), one)
         claims.append(Claim(claim.id or str(ordinal), claim.text, label, claim.meta))
-        rows.append(one.row)
     if unknown and options.check_labels:
         raise _unknown_labels(unknown)
-    return ClaimSet(name, claims, dict(left_out), rows)
-
-
-def _meanings(keys: set[str], options: ClaimOptions) -> dict[str, Meaning]:
-    meanings = dict(MEANINGS)
-    # 1 and 0 mean true and false. Beside a 2 they number the classes, in any order.
-    if {key for key in keys if key.lstrip("-").replace(".", "").isdigit()} <= {"0", "1"}:
-        meanings |= {"1": Label.SUPPORTED, "0": Label.REFUTED}
-    for spelling, usual in options.labels:
-        if label_key(usual) not in MEANINGS:
-            raise OptionError(
-                f"{usual!r} is not a label. Use supported, refuted, not-enough-info or disputed"
-            )
-        meanings[label_key(spelling)] = MEANINGS[label_key(usual)]
-    return meanings
+    return ClaimSet(name, claims, rows, skipped)
 
 
 def _unknown_labels(unknown: Mapping[str, _Found]) -> InputError:

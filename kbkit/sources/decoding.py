@@ -1,12 +1,13 @@
-"""Bytes in any encoding to UTF-8, which is all that the formats have to read."""
+"""Bytes to text. The formats read only UTF-8."""
 
 import codecs
-import json
 import logging
+import math
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
+
+from charset_normalizer import from_bytes
 
 from kbkit.errors import InputError, OptionError
 from kbkit.sources.files import SourceFile
@@ -15,11 +16,11 @@ from kbkit.sources.pieces import PIECE_BYTES
 logger = logging.getLogger(__name__)
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-_DECLARED = re.compile(rb"""<(?:\?xml|meta)[^<>]*?(?:encoding|charset)=["']?([\w-]+)""", re.I)
-_MEANS_WESTERN = re.compile(
-    r"iso-8859-1|latin-?1|us-ascii", re.IGNORECASE
-)  # As browsers take them.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MOST_CHAOS = 0.7
+# The library drops UTF-8 for one bad byte anywhere in what it is shown, so it is shown one phrase:
+# the first with two bytes beyond ASCII in a row, cut where neither UTF-8 nor UTF-16 would break.
+_PHRASE = re.compile(rb"(?s)[\0-\x7f]{0,16}+[\x80-\xff]{2}(..)*?(([\0-\x7f]{2}){1,32}|.?\Z)")
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -29,34 +30,35 @@ def check_encoding(encoding: str | None) -> None:
         raise OptionError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252") from None
 
 
-def opening_text(file: SourceFile, encoding: str | None) -> str | None:
-    """The start of a file, good enough to recognise its format by. `None` if it is not text."""
-    encoding = encoding or json.detect_encoding(file.head)
-    text = file.head.decode(encoding, "replace").removeprefix("\ufeff")
-    sample = text[:4096]
-    odd = len(_CONTROL.findall(sample))
-    if encoding.startswith(("utf-16", "utf-32")):
-        odd += sample.count("\ufffd")
-    if encoding.endswith(("-be", "-le")) and not re.search("[ -~]{2}", sample):
-        return None  # There is no byte-order mark, only a zero byte at the start.
-    return None if odd > 2 + len(sample) // 20 else text
+def _encoding_of(data: bytes) -> str:
+    # At its defaults the library ranks Windows-1252 above some sound UTF-8, and obeys any
+    # "charset=" that the text happens to mention.
+    matches = from_bytes(
+        phrase[0] if (phrase := _PHRASE.search(data)) else data,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    return match.encoding if match and (match.bom or match.chaos < _MOST_CHAOS) else "utf_8"
 
 
-def is_blank(file: SourceFile, encoding: str | None) -> bool:
-    text = opening_text(file, encoding) if len(file.head) < 1024 else None
-    return text is not None and not text.strip()
+def opening_text(file: SourceFile, encoding: str | None) -> str:
+    """The start of a file, good enough to recognise its format by."""
+    return file.head.decode(encoding or _encoding_of(file.head[:512]), "replace").lstrip("\ufeff")
 
 
 def utf8_blocks(file: SourceFile, encoding: str | None) -> Iterator[bytes]:
     """A file as UTF-8. A stray byte is left in, so that it costs one record and not the file."""
-    blocks = iter(partial(file.stream.read, PIECE_BYTES), b"")
-    if not encoding and (marked := json.detect_encoding(file.head)) != "utf-8":
-        encoding = marked
+    blocks = file.blocks()
     for block in blocks:
-        if not encoding and block.isascii():  # Which tells nothing about the rest.
-            yield block
-            continue
-        encoding = encoding or _encoding_of(block, file)
+        if not encoding:
+            if block.isascii():  # Which tells nothing about the rest.
+                yield block
+                continue
+            block += file.stream.readline(PIECE_BYTES)  # So that no character is cut in two.
+            if (encoding := _encoding_of(block)) == "cp1252":
+                logger.info("%s is read as Windows-1252. --encoding names another.", file.name)
         if codecs.lookup(encoding).name.startswith("utf-8"):
             yield block.removeprefix(codecs.BOM_UTF8)
             yield from blocks
@@ -70,38 +72,11 @@ def utf8_blocks(file: SourceFile, encoding: str | None) -> Iterator[bytes]:
             ) from error
 
 
-def _encoding_of(block: bytes, file: SourceFile) -> str:
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
-    broken = text.count("\ufffd") - block.count("\ufffd".encode())
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if beyond_ascii >= 2 * broken and (beyond_ascii or len(block) == PIECE_BYTES):
-        return "utf-8"
-    from charset_normalizer import from_bytes
+def page_text(body: bytes, encoding: str | None = None, media_type: str | None = None) -> str:
+    """A web page or a feed, which names its own encoding, as a browser reads it."""
+    from w3lib.encoding import html_to_unicode
 
-    declared = _DECLARED.search(file.head, 0, 4096)
-    name = declared[1].decode().lower() if declared else "cp1252"
-    if name.startswith("utf") or _MEANS_WESTERN.fullmatch(name):
-        name = "cp1252"
-    guess = from_bytes(block, cp_isolation=[name], threshold=0.5).best()
-    if guess is None:
-        raise InputError(
-            f"{file.name} is not UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding"
-        )
-    if not declared:
-        logger.info("%s is not UTF-8, so it is read as Windows-1252.", file.name)
-    return guess.encoding
-
-
-def page_text(body: bytes, charset: str) -> str:
-    """A fetched page, in the encoding that its server or its own markup names."""
-    if not charset and (declared := _DECLARED.search(body, 0, 4096)):
-        charset = declared[1].decode()
-    if _MEANS_WESTERN.fullmatch(charset):
-        charset = "cp1252"
-    try:
-        return SURROGATE.sub("\ufffd", body.decode(charset or "utf-8", "replace"))
-    except (LookupError, ValueError):
-        return body.decode(errors="replace")
+    return body.decode(encoding, "replace") if encoding else html_to_unicode(media_type, body)[1]
 
 
 def is_encodable(text: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
+from email.utils import parsedate
 from typing import Any
 
 import msgspec
@@ -150,3 +151,11 @@ def simple_fields(fields: Fields, *taken: str) -> Meta:
         for name, value in fields.items()
         if type(value) in (str, int, float, bool) and value != "" and name not in taken
     }
+
+
+def iso_day(stamp: str) -> str:
+    """The day of an ISO or a mail-style time stamp, in its own time zone."""
+    if re.match(r"[0-9]{4}-[0-9]{2}", stamp):
+        return stamp[:10]
+    parts = parsedate(stamp) or parsedate(f"{stamp} 00:00")
+    return "{:04}-{:02}-{:02}".format(*parts) if parts else stamp

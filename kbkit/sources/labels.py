@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from kbkit.errors import OptionError
 from kbkit.records import Label
 from kbkit.sources.fields import field_key
 
@@ -22,7 +23,7 @@ _SPELLINGS: dict[Meaning, str] = {
     DISPUTED: "disputed conflicting conflictingevidence conflictingevidencecherrypicking",
     HALF_TRUE: "halftrue mixture mixed partlytrue partiallytrue",
 }
-MEANINGS = {word: meaning for meaning, words in _SPELLINGS.items() for word in words.split()}
+_MEANINGS = {word: meaning for meaning, words in _SPELLINGS.items() for word in words.split()}
 NO_LABEL = ("", "-", "–", "—", "?", "na", "nan", "null", "none", "tbd", "unlabelled", "unlabeled")
 
 
@@ -36,8 +37,23 @@ def label_key(spelling: str) -> str:
 
 def combined(spellings: Iterable[str]) -> str:
     """One label from those of a claim's pieces of evidence, by Climate-FEVER's rule."""
-    meanings = {MEANINGS.get(label_key(spelling), spelling) for spelling in spellings}
+    meanings = {_MEANINGS.get(label_key(spelling), spelling) for spelling in spellings}
     meanings.discard(Label.NOT_ENOUGH_INFO)
     if meanings == {Label.SUPPORTED, Label.REFUTED}:
         return DISPUTED
     return " and ".join(sorted(meanings)) if meanings else Label.NOT_ENOUGH_INFO
+
+
+def meanings_of(keys: set[str], own: Iterable[tuple[str, str]]) -> dict[str, Meaning]:
+    """What labels mean in a set that has these `keys`, with the user's `own` spellings."""
+    meanings = dict(_MEANINGS)
+    # 1 and 0 mean true and false. Beside a 2 they number the classes, in any order.
+    if {key for key in keys if key.lstrip("-").replace(".", "").isdigit()} <= {"0", "1"}:
+        meanings |= {"1": Label.SUPPORTED, "0": Label.REFUTED}
+    for spelling, usual in own:
+        if label_key(usual) not in _MEANINGS:
+            raise OptionError(
+                f"{usual!r} is not a label. Use supported, refuted, not-enough-info or disputed"
+            )
+        meanings[label_key(spelling)] = _MEANINGS[label_key(usual)]
+    return meanings

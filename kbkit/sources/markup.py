@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 BLOCK_TAGS = (
@@ -19,12 +20,17 @@ _ATTRIBUTES = (
 )
 _BLOCK = re.compile(rf"</?(?:\w+:)?(?:{BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _TAG = re.compile(rf"</?(?:\w+:[\w-]+|{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
-_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_UNSEEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!doctype[^<>]*>|<head>(?:[^<]++|<(?!/?head>))*+</head>"
+    r"|<(script|style)\b.*?(?:</\1>|\Z)",
+    re.DOTALL | re.I,
+)
 _CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _HEADING = re.compile(r"<((?:jats:)?title)>([^<]*+)</\1>\s*(?:<(?:jats:)?p>)?")
 _INDENTED_SCRIPT = re.compile(r"(?<!\s)[^\S\n]*+\n\s*+(?=<(?:jats:)?su[bp]>)")
 _INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
 _EXPONENT = re.compile(r"(?<=[0-9])<(?:jats:)?sup>\s*(?=[-−–+]?[0-9])", re.IGNORECASE)
+_TITLE = re.compile(r"\s*<h1>(.*?)</h1>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -35,8 +41,18 @@ def plain_text(fragment: str) -> str:
     text = _UNSEEN.sub("", fragment)
     text = mark_exponents(_INDENTED_STOP.sub("", _INDENTED_SCRIPT.sub("", text)))
     text = _CELL_END.sub("; ", _HEADING.sub(_run_in, text.replace("\0", "")))
-    paragraphs = unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0")
-    return "\n\n".join(filter(None, map(squeezed, paragraphs)))
+    return paragraphs(unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0"))
+
+
+def title_and_text(markup: str, title: str = "") -> tuple[str, str]:
+    """A heading at the very start is the title, unless there is another."""
+    if (heading := _TITLE.match(markup)) and title in ("", plain_text(heading[1])):
+        title, markup = squeezed(plain_text(heading[1])), markup[heading.end() :]
+    return title, plain_text(markup) or title
+
+
+def paragraphs(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, map(squeezed, parts)))
 
 
 def _run_in(heading: re.Match[str]) -> str:

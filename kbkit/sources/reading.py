@@ -2,10 +2,7 @@
 
 import logging
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -14,25 +11,19 @@ from kbkit.errors import InputError
 from kbkit.records import Document
 from kbkit.sources import formats
 from kbkit.sources.cutting import SETTLED, settled, settled_record
-from kbkit.sources.decoding import check_encoding, is_blank
+from kbkit.sources.decoding import check_encoding
 from kbkit.sources.fields import header_keys, missing_field
-from kbkit.sources.files import PathName, SourceFile, open_files
+from kbkit.sources.files import FileError, PathName, SourceFile
 from kbkit.sources.formats.json_lines import object_pieces
+from kbkit.sources.listing import open_files
 from kbkit.sources.pieces import Filtered, MalformedError, Piece, ReadOptions, Record, Rejected
-from kbkit.sources.recognition import UnknownFormatError, recognise
+from kbkit.sources.recognition import UnknownFormatError, is_blank, recognise
+from kbkit.sources.strays import Strays
 
 logger = logging.getLogger(__name__)
 
 Sources = PathName | Iterable[PathName] | Iterable[Document | Mapping[str, Any]]
 """Files, folders, globs or `-`, or else the documents themselves. A string is never a text."""
-
-# What comes with a corpus but is no part of it. Claims read as documents would prove themselves.
-_COMPANION = re.compile(
-    r"(^|/)(queries\.jsonl|qrels/[^/]+|claims_(train|dev|test)\w*\.jsonl|licen[cs]e(\.\w+)?)(\.gz)?$"
-    r"|\.(css|js|svg|png|jpe?g|gif|webp|ico)$",
-    re.IGNORECASE,
-)
-_CHECKSUM_SUFFIXES = (".md5", ".sha1", ".sha256")
 
 
 def split(sources: Sources, options: ReadOptions, exclude: Path | None = None) -> Iterator[Piece]:
@@ -42,7 +33,7 @@ def split(sources: Sources, options: ReadOptions, exclude: Path | None = None) -
     single = isinstance(sources, str | os.PathLike | Mapping | Document)
     items = iter(cast(Iterable[Any], [sources] if single else sources))
     if (first := next(items, None)) is None:
-        raise InputError("There are no sources to read")
+        return
     items = chain([first], items)
     if isinstance(first, str | os.PathLike):
         pieces = _file_pieces(list(items), options, exclude)
@@ -75,36 +66,24 @@ def _whole_file(records: Iterable[Record], piece: Piece) -> Iterator[Record]:
 def _file_pieces(paths: list[Any], options: ReadOptions, exclude: Path | None) -> Iterator[Piece]:
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise InputError("The sources mix paths with documents. Give one kind or the other")
-    passed_over: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-    any_read = False
+    strays, any_read = Strays(options.include), False
     for file in open_files(paths, exclude=exclude):
-        reason = _reason_to_pass_over(file, options)
-        if not reason:
-            try:
-                for piece in _pieces(file, options):
-                    any_read = True
-                    yield piece
-            except UnknownFormatError:
-                if not file.found:
-                    raise
-                reason = "of an unknown format"
-                yield settled(Filtered("file of an unknown format"))
-        if reason:
-            passed_over[reason] += 1
-            examples.setdefault(reason, file.name)
-    for reason, count in passed_over.items():
-        logger.info("Passed over %d file(s) %s, such as %s.", count, reason, examples[reason])
+        try:
+            for piece in () if strays.passes_over(file) else _pieces(file, options):
+                any_read = True
+                yield piece
+        except UnknownFormatError:
+            if not file.found:
+                raise
+            strays.add_unknown(file)
+            yield settled(Filtered("file of an unknown format"))
+        except FileError as error:
+            if not file.found:
+                raise
+            yield settled(Rejected(file.name, 1, error.cause))
+    strays.note()
     if not any_read:
         raise InputError(f"{', '.join(map(str, paths[:3]))}: there are no records to read")
-
-
-def _reason_to_pass_over(file: SourceFile, options: ReadOptions) -> str | None:
-    if file.found and options.include:
-        return None if fnmatch(file.relative, options.include) else "outside --include"
-    if file.suffix in _CHECKSUM_SUFFIXES or (file.found and _COMPANION.search(file.relative)):
-        return "that hold no documents"
-    return None
 
 
 def _pieces(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:

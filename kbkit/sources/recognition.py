@@ -5,9 +5,11 @@ from collections.abc import Collection
 
 from kbkit.errors import InputError
 from kbkit.sources.decoding import opening_text, unix_newlines
-from kbkit.sources.files import SourceFile
+from kbkit.sources.files import FileError, SourceFile
 from kbkit.sources.formats.json_arrays import is_json_lines
-from kbkit.sources.tables import OPENING_ROWS, is_table
+from kbkit.sources.headers import OPENING_ROWS, is_table
+
+SAVE_AS = "Save it as .docx, .xlsx, PDF or text"
 
 _BY_SUFFIX = {
     ".csv": "csv",
@@ -18,10 +20,21 @@ _BY_SUFFIX = {
     ".html": "html",
     ".htm": "html",
     ".xhtml": "html",
+    ".eml": "email",
+    ".mht": "email",
+    ".mhtml": "email",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
 }
+_BY_MAGIC = {b"PAR1\x15": "parquet", b"%PDF-": "pdf", b"WARC/": "warc", b"{\\rtf": "rtf"}
+# Office files are zips or, if old or locked, compound files.
+_OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OFFICE_SUFFIXES = {".docx": "word", ".xlsx": "excel", ".xls": "excel"}
+_OFFICE_PART = re.compile(
+    rb"(?P<word>word/(?:_rels/)?document)"
+    rb"|(?P<excel>xl/(?:_rels/)?work|mimetypeapplication/[\w.]+\.spreadsheet)"
+)
 _BY_ROOT = {
     "mediawiki": "mediawiki",
     "pubmedarticleset": "pubmed",
@@ -37,7 +50,8 @@ _JSON = re.compile(
     r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|\[\[|"[^\n]*"\s*(?:,\s*"|\]\s*$)|\]\s*$))'
 )
 _ELEMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([A-Za-z][\w-]*)", re.DOTALL)
-_BINARY_SUFFIXES = (".zip", ".tar", ".tgz", ".parquet", ".xlsx", ".pdf")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_BINARY_SUFFIXES = (".zip", ".tar", ".tgz", ".parquet", ".xlsx", ".docx", ".pdf")
 
 
 class UnknownFormatError(InputError):
@@ -46,29 +60,25 @@ class UnknownFormatError(InputError):
 
 def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[str]) -> str:
     """The name of a file's format. A table is known by one of `text_fields` in its header."""
-    for magic, binary in ((b"PAR1\x15", "parquet"), (b"%PDF-", "pdf"), (b"WARC/", "warc")):
-        if file.head.startswith(magic):
-            return binary
-    if file.head.startswith(b"PK\x03\x04") and (b"xl/" in file.head or file.suffix == ".xlsx"):
-        return "excel"
-    if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UnknownFormatError(
-            f"{file.name} is an office file that kbkit does not read."
-            " Save it as .xlsx, CSV, PDF or text"
-        )
+    if format := _binary_format(file):
+        return format
     opening = opening_text(file, encoding)
-    if opening is None:
+    if _is_binary(opening[:4096]):
         if file.suffix == ".parquet":
             return "parquet"
-        if file.suffix in (*_BINARY_SUFFIXES, *_BY_SUFFIX):
-            raise InputError(f"{file.name} is damaged: its content is not {file.suffix[1:]}")
+        if file.suffix in (".txt", *_BY_SUFFIX):
+            raise FileError(
+                file.name, "it is not text, or needs its encoding named with --encoding"
+            )
+        if file.suffix in _BINARY_SUFFIXES:
+            raise FileError(file.name, f"it is damaged: its content is not {file.suffix[1:]}")
         raise UnknownFormatError(f"{file.name} is not text, nor any other format that kbkit reads")
     if re.match(r"\s*/a/\[/r/[^\t\n]*\t/r/", opening):
         return "conceptnet"
     if _JSON.match(opening) or (file.suffix == ".json" and opening.lstrip().startswith("[")):
         return "jsonl" if is_json_lines(opening) else "json"
     if file.suffix in _BINARY_SUFFIXES:  # Often the error page of a failed download.
-        raise InputError(f"{file.name} is damaged: it holds text, not {file.suffix[1:]}")
+        raise FileError(file.name, f"it is damaged: it holds text, not {file.suffix[1:]}")
     by_suffix = _BY_SUFFIX.get(file.suffix)
     if opening.lstrip().startswith("<") and by_suffix != "markdown":
         if (format := _markup_format(opening)) and not (format == "html" and by_suffix):
@@ -83,6 +93,26 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
         return by_suffix
     lines = unix_newlines(opening).split("\n", OPENING_ROWS)[:OPENING_ROWS]
     return "csv" if is_table(lines, text_fields) else "text"
+
+
+def _binary_format(file: SourceFile) -> str | None:
+    if not file.head.startswith(_OFFICE_MAGIC):
+        return next(
+            (name for magic, name in _BY_MAGIC.items() if file.head.startswith(magic)), None
+        )
+    if file.suffix in _OFFICE_SUFFIXES:
+        return _OFFICE_SUFFIXES[file.suffix]
+    if file.head.startswith(b"PK") and (part := _OFFICE_PART.search(file.head)):
+        return part.lastgroup
+    raise UnknownFormatError(f"{file.name} is an office file that kbkit does not read. {SAVE_AS}")
+
+
+def is_blank(file: SourceFile, encoding: str | None) -> bool:
+    return len(file.head) < 1024 and not opening_text(file, encoding).strip()
+
+
+def _is_binary(opening: str) -> bool:
+    return len(_CONTROL.findall(opening)) > 2 + len(opening) // 20
 
 
 def refuse_entities(source: str, opening: str) -> None:

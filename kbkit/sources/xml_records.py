@@ -56,7 +56,7 @@ def split_records(
     format: str, file: SourceFile, options: ReadOptions, tags: Sequence[str], root: str, cost: int
 ) -> Iterator[Piece]:
     """Pieces of whole records. `root` is a pattern for the name of the element around them."""
-    refuse_entities(file.name, opening_text(file, options.encoding) or "")
+    refuse_entities(file.name, opening_text(file, options.encoding))
     ends = [f"</{tag}>".encode() for tag in tags]
     last = Piece(format, file.name, 1, b"")
     for piece in cut_pieces(format, file, options, ends, cost):

@@ -1,6 +1,9 @@
+import io
 import subprocess
 import sys
 import textwrap
+import zipfile
+from email.message import EmailMessage
 
 import pytest
 
@@ -8,8 +11,12 @@ from kbkit.records import Document
 from kbkit.sources import formats
 
 
+def _shown(line):
+    return line if line.endswith(("Tf", "T*")) else f"({line}) Tj T*"
+
+
 def pdf(*lines):
-    content = "BT /F 12 Tf 14 TL 72 720 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+    content = "BT /F 12 Tf 14 TL 72 720 Td " + " ".join(map(_shown, lines)) + " ET"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
@@ -30,6 +37,52 @@ def test_a_pdf_is_one_document_with_its_lines_joined(records):
     (document,) = records("a", content)
     assert (document.title, document.text) == ("Tides", "The tide rose 3-4 m in November.")
     assert "damaged" in records("a.pdf", content[:200])[0].cause
+
+
+def test_a_pdfs_headings_and_paragraphs_stay_apart(records):
+    body = ["Ships made cross-", "border trips to", "Hull", "T*", "None sank."]
+    (document,) = records("a.pdf", pdf("/F 18 Tf", "Tides", "/F 12 Tf", *body))
+    assert document.text == "Tides\n\nShips made cross-border trips to Hull\n\nNone sank."
+
+
+def test_a_word_file_is_read_with_its_changes_accepted(records):
+    def run(text, style=""):
+        return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+    cells = "".join(f"<w:tc><w:p>{run(cell)}</w:p></w:tc>" for cell in ("Hull", "7 m"))
+    body = f"""<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Tides")}</w:p>
+        <w:p>{run("They move ")}<w:del><w:r><w:delText>no</w:delText></w:r></w:del>
+        <w:ins>{run("10")}{run("5", '<w:vertAlign w:val="superscript"/>')}</w:ins>
+        {run(" t &lt;b&gt;.")}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"""
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+        archive.writestr(
+            "word/document.xml",
+            f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>',
+        )
+    text = "They move 10^5 t <b>.\n\nHull; 7 m"
+    assert records("a", content.getvalue()) == [Document("a", "Tides", text)]
+    assert "locked" in records("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99))[0].cause
+
+
+def test_rtf_loses_its_markup(records):
+    content = r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\b Caf\'e9}\par Wet \u-10179?\u-8704?\par}"
+    assert records("a.doc", content) == [Document("a.doc", "", "Café\n\nWet 😀")]
+
+
+@pytest.mark.parametrize(
+    ("body", "subtype"),
+    [("The café\nis open.", "plain"), ("<head><title>x</title></head>The café is open.", "html")],
+)
+def test_a_mail_gives_its_subject_date_and_body(records, body, subtype):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"] = "Café", "desk@coast.example"
+    mail["Date"] = "Mon, 08 Mar 2021 23:00:00 -0500"
+    mail.set_content(body, subtype=subtype, charset="latin-1", cte="base64")
+    mail.add_attachment(b"\0", maintype="image", subtype="png")
+    meta = {"date": "2021-03-08", "source": "desk@coast.example"}
+    assert records("a.eml", bytes(mail)) == [Document("a.eml", "Café", "The café is open.", meta)]
 
 
 def test_markdown_loses_its_markup_and_keeps_its_front_matter(records):
@@ -86,7 +139,7 @@ def test_another_package_adds_a_format(records, save, tmp_path, monkeypatch, req
 def test_reading_json_lines_loads_no_heavy_library(save):
     program = (
         "import sys; from kbkit.sources.reading import read; list(read(sys.argv[1]));"
-        "print(*{'lxml', 'numpy', 'openpyxl', 'pyarrow', 'trafilatura'} & set(sys.modules))"
+        "print(*{'lxml', 'numpy', 'python_calamine', 'pyarrow', 'trafilatura'} & set(sys.modules))"
     )
     path = save("a.jsonl", '{"text": "a"}')
     assert subprocess.check_output([sys.executable, "-c", program, path]).strip() == b""

@@ -3,10 +3,12 @@ import gzip
 import io
 import json
 import lzma
+import sqlite3
 import sys
 import tarfile
 import zipfile
-from contextlib import contextmanager
+from collections import namedtuple
+from contextlib import closing, contextmanager
 
 import pytest
 import zstandard
@@ -14,7 +16,7 @@ import zstandard
 from kbkit.errors import InputError
 from kbkit.progress import listening
 from kbkit.records import Document
-from kbkit.sources.pieces import Filtered, ReadOptions
+from kbkit.sources.pieces import Filtered, ReadOptions, Rejected
 from kbkit.sources.reading import parse, read, split
 
 DOCUMENTS = [Document(str(n), "", f"Tide {n} rose {n * n % 97} cm.") for n in range(300)]
@@ -133,7 +135,7 @@ def test_every_path_is_checked_before_anything_is_read(save, tmp_path):
         ("a.txt", "\ufeff \r\n", "is empty"),
         ("a.csv", "id,text\n", "no records"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(40), "not text"),
-        ("a.docx", zipped({"[Content_Types].xml": "<a/>"}), "office file"),
+        ("a.pptx", zipped({"[Content_Types].xml": "<a/>"}), "office file.* Save it as"),
         ("a.xml", "<?xml version='1.0'?><shelf/>", "is XML, but not"),
         ("a.zip", "<html>Not found</html>", "holds text, not zip"),
     ],
@@ -155,3 +157,34 @@ def test_progress_counts_the_bytes_on_disk(save):
         list(read([save("a.gz", PACKED["gz"]), save("b.jsonl", LINES)]))
     assert steps[0] == -len(PACKED["gz"]) - len(LINES)
     assert sum(steps) == 0
+
+
+def test_what_a_browser_saves_beside_a_page_is_passed_over(save, tmp_path):
+    for name in ("Story.html", "Story_files/ad.html", "case_files/a.html"):
+        save(name, "<html><body><p>Words.</p></body></html>")
+    save("Story_files/manifest.json", '{"name": "App"}')
+    save("link.url", "[InternetShortcut]")
+    assert [document.id for document in read(tmp_path)] == ["Story.html", "case_files/a.html"]
+
+
+def test_a_folders_file_without_documents_can_be_set_aside(save, tmp_path):
+    table, page = save("a.csv", "Name,Phone\nLee,1\n"), save("b.pdf", "<html>Not found</html>")
+    save("c.txt", "Words.")
+    first, second, third = read(tmp_path)
+    assert (first.source, "'Name', 'Phone'" in first.cause) == (str(table), True)
+    assert second == Rejected(str(page), 1, "it is damaged: it holds text, not pdf")
+    assert third.text == "Words."
+
+
+def test_a_text_given_as_a_path_says_how_to_give_a_text():
+    with pytest.raises(InputError, match="A string is a path"):
+        list(read(["The tide turns twice a day."]))
+
+
+def test_rows_of_a_database_are_documents_and_bare_objects_are_not():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        row = database.execute("select 1 as id, 'Rain.' as text").fetchone()
+    *sound, bad = read([row, namedtuple("Row", "id text")(1, "Rain."), {"text": "", "x": object()}])
+    assert sound == [Document("1", "", "Rain.")] * 2
+    assert "type object" in bad.cause

@@ -1,5 +1,6 @@
 import gzip
 import json
+from email.message import EmailMessage
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_a_warc_gives_its_pages_and_counts_other_responses(records):
         Filtered("failed or redirected request"),
         Filtered("not a web page"),
     ]
+
+
+def test_a_page_saved_as_one_file_gives_its_main_text(records):
+    mail = EmailMessage()
+    mail.add_related(PAGE, subtype="html", headers=[f"Content-Location: {META['url']}"])
+    expected = Document("a.mhtml", "Harbour plan", "\n\n".join(STORY), META)
+    assert records("a.mhtml", bytes(mail)) == [expected]
 
 
 def test_wet_text_is_dated_by_its_crawl(records):

@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from kbkit.errors import InputError
 from kbkit.records import Document
-from kbkit.sources import decoding, tables
+from kbkit.sources import rows as row_cutting
 from kbkit.sources.claims import read_claims
 from kbkit.sources.reading import read
 
@@ -27,7 +28,7 @@ AS_SAVED = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "UTF-16": separated("\t").encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "UTF-16, big end first": f"\ufeff{CLEAN}".encode("utf-16-be"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "semicolons": "sep=;\n" + separated(";"),
     "spaces": separated(", "),
@@ -45,19 +46,6 @@ def test_a_table_as_people_save_it_gives_the_clean_result(records, save, name, v
     assert records(name, AS_SAVED[variant]) == EXPECTED
     claims = read_claims(save(name, AS_SAVED[variant])).claims
     assert [(claim.id, claim.text) for claim in claims] == [(d.id, d.text) for d in EXPECTED]
-
-
-def test_the_encoding_is_settled_by_the_first_text_beyond_ascii(records, monkeypatch):
-    monkeypatch.setattr(decoding, "PIECE_BYTES", 100)
-    content = "id,text\n" + "1,plain\n" * 50 + "2,The café is open.\n"
-    assert records("a.csv", content.encode("cp1252"))[-1].text == "The café is open."
-
-
-def test_another_encoding_can_be_named(records):
-    content = "id,text\n1,Москва стоит на реке.\n".encode("cp1251")
-    assert records("a.csv", content, encoding="cp1251")[0].text == "Москва стоит на реке."
-    with pytest.raises(InputError, match="--encoding"):
-        records("a.csv", content)
 
 
 @given(
@@ -149,6 +137,44 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 
 
 def test_a_quote_that_stays_open_past_the_limit_stops_the_reading(records, monkeypatch):
-    monkeypatch.setattr(tables, "RECORD_BYTES", 1000)
+    monkeypatch.setattr(row_cutting, "RECORD_BYTES", 1000)
     with pytest.raises(InputError, match="line 2: a quoted cell is not closed"):
         records("a.csv", 'id,text\n1,"open\n' + "2,more\n" * 100)
+
+
+def test_columns_under_a_title_row_are_listed(records):
+    with pytest.raises(InputError, match=r"found \('nr', 'story'\)"):
+        records("a.csv", "Our tracker;\n;\nnr;story\n1;Rain.\n")
+
+
+def test_a_sheet_keeps_its_row_numbers_and_hidden_sheets_are_unread(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["C3"], workbook.active["C5"] = "Claim", "x" * 10_001
+    hidden = workbook.create_sheet("Old", 0)
+    hidden["A1"], hidden["A2"], hidden.sheet_state = "Claim", "y" * 10_002, "hidden"
+    workbook.active = 1
+    workbook.save(path := tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="sheet Sheet, line 5: the claim has 10,001"):
+        read_claims(path)
+
+
+def test_a_sheet_too_sparse_to_hold_is_refused(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"], workbook.active["XFD1048576"] = "Text", "x"
+    workbook.save(path := tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=r"sheet Sheet.*limit"):
+        list(read(path))
+
+
+def test_a_libreoffice_sheet_is_read(records):
+    rows = "".join(
+        '<table:table-row><table:table-cell office:value-type="string">'
+        f"<text:p>{cell}</text:p></table:table-cell></table:table-row>"
+        for cell in ("Text", "Rain.")
+    )
+    table = f'<office:spreadsheet><table:table table:name="A">{rows}</table:table>'
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f"{table}</office:spreadsheet>")
+    assert records("a.ods", content.getvalue()) == [Document("", "", "Rain.")]

@@ -7,18 +7,12 @@ import msgspec
 from kbkit.errors import InputError
 from kbkit.sources.cutting import packed_pieces
 from kbkit.sources.fields import RELATION_FIELDS, header_keys, missing_field
-from kbkit.sources.files import SourceFile
+from kbkit.sources.files import FileError, SourceFile
+from kbkit.sources.headers import find_header, is_id_and_text
 from kbkit.sources.layouts import documents, layout_of
 from kbkit.sources.pieces import Piece, ReadOptions, Record, Rejected
-from kbkit.sources.tables import (
-    SEPARATORS,
-    Delimited,
-    Table,
-    find_header,
-    is_id_and_text,
-    named_cells,
-    opening_rows,
-)
+from kbkit.sources.rows import SEPARATORS, opening_rows
+from kbkit.sources.tables import Delimited, Table, named_cells
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -46,8 +40,8 @@ def _edge_table(file: SourceFile, text: Delimited) -> Table:
     raise InputError(f"{file.name}: edges need the columns head, relation, tail and perhaps weight")
 
 
-def no_text_column(file: SourceFile, options: ReadOptions, header: Sequence[str]) -> InputError:
-    return InputError(f"{file.name}: {missing_field('text', options.text_field, header)}")
+def no_text_column(file: SourceFile, options: ReadOptions, header: Sequence[str]) -> FileError:
+    return FileError(file.name, missing_field("text", options.text_field, header))
 
 
 def table_pieces(table: Table) -> Iterator[Piece]:

@@ -1,26 +1,26 @@
-"""Excel workbooks: every visible sheet that has a header."""
+"""Workbooks from Excel and LibreOffice: every visible sheet that has a header."""
 
 import logging
-import warnings
-import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date, datetime, time
+from datetime import date, time
 from itertools import chain, islice
 
-import openpyxl
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from kbkit.errors import InputError
 from kbkit.sources.fields import as_label, header_keys
-from kbkit.sources.files import SourceFile, blaming
+from kbkit.sources.files import FileError, SourceFile, blaming
 from kbkit.sources.formats.delimited import no_text_column, parse, table_pieces
+from kbkit.sources.headers import OPENING_ROWS, likeliest_header, widest
 from kbkit.sources.pieces import Piece, ReadOptions
-from kbkit.sources.tables import OPENING_ROWS, Row, Table, likeliest_header, note_header, table_of
+from kbkit.sources.rows import Row
+from kbkit.sources.tables import Table, note_header, table_of
+from kbkit.sources.unpacking import unzipped_size
 
-__all__ = ["Sheet", "parse", "sheets", "split"]
+__all__ = ["Workbook", "parse", "split"]
 
 logger = logging.getLogger(__name__)
 
-# A workbook's strings are held in memory all at once.
+# A workbook's strings, and a sheet's cells, are held in memory all at once.
 _UNPACKED_BYTES = 256 << 20
 
 
@@ -46,62 +46,67 @@ class Sheet:
         return chain(self.opening, self._rest)
 
     def likely_header(self) -> list[str]:
-        return max((cells for _, cells in self.opening[:5]), key=len, default=[])
+        return widest(self.opening[:5])
 
 
-def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
-    passed_over, found = [], False
-    for sheet in sheets(file):
-        if table := sheet.under_header(header_keys(options)):
-            found = True
-            yield from table_pieces(table)
-        else:
-            passed_over.append(sheet)
-    if not found:
-        raise no_text_column(file, options, passed_over[0].likely_header() if passed_over else [])
-    for sheet in passed_over:
-        logger.info("%s has no text column, and is passed over.", sheet.source)
+class Workbook:
+    def __init__(self, file: SourceFile) -> None:
+        self._source = file.name
+        with blaming(file.name), file.random_access() as whole:
+            if unzipped_size(whole) > _UNPACKED_BYTES:
+                cause = f"it unpacks to over {_UNPACKED_BYTES >> 20} MiB. Save it as CSV"
+                raise FileError(file.name, cause)
+            try:
+                self._book = CalamineWorkbook.from_filelike(whole)
+            except PasswordError:
+                raise FileError(file.name, "it has a password. Save a copy without one") from None
 
+    def tables(self, text_fields: Collection[str], role: str) -> Iterator[Table]:
+        """The sheets that name one of `text_fields`. If there are any, the others get a note."""
+        passed_over, found = [], False
+        for sheet in self._sheets():
+            if table := sheet.under_header(text_fields):
+                found = True
+                yield table
+            else:
+                passed_over.append(sheet.source)
+        for source in passed_over if found else ():
+            logger.info("%s has no %s column, and is passed over.", source, role)
 
-def sheets(file: SourceFile) -> Iterator[Sheet]:
-    """The visible sheets that hold anything."""
-    with blaming(file.name), file.random_access() as whole:
-        archive = zipfile.ZipFile(whole)
-        if sum(part.file_size for part in archive.infolist()) > _UNPACKED_BYTES:
-            raise InputError(f"{file.name} unpacks to over {_UNPACKED_BYTES >> 20} MiB. Use CSV")
-        for part in archive.infolist():
-            with archive.open(part) as content:
-                if (
-                    b"<!DOCTYPE" in content.read(4096).replace(b"\0", b"")
-                    and "xl/" in part.filename
-                ):
-                    raise InputError(f"{file.name} declares XML entities, which are not expanded")
-        with warnings.catch_warnings(action="ignore"):  # About styles and other things unread.
-            workbook = openpyxl.load_workbook(whole, read_only=True, data_only=True)
-        for worksheet in workbook.worksheets:
-            if worksheet.sheet_state == "visible":
-                worksheet.reset_dimensions()  # Some programs record too small a range.
-                source = f"{file.name}, sheet {worksheet.title}"
-                sheet = Sheet(source, _rows(source, worksheet.iter_rows(values_only=True)))
-                if sheet.opening:
+    def first_sheet(self) -> Sheet:
+        return next(self._sheets(), Sheet(self._source, iter(())))
+
+    def _sheets(self) -> Iterator[Sheet]:
+        """The visible sheets that hold anything."""
+        for about in self._book.sheets_metadata:
+            if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
+                source = f"{self._source}, sheet {about.name}"
+                with blaming(source):
+                    cells = self._book.get_sheet_by_name(about.name, load_merged_cells=False)
+                if (sheet := Sheet(source, _rows(cells.iter_rows()))).opening:
                     yield sheet
 
 
-def _rows(source: str, values: Iterable[Iterable[object]]) -> Iterator[Row]:
-    with blaming(source):
-        for line, row in enumerate(values, 1):
-            cells = list(map(_as_shown, row))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield line, cells
+def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
+    workbook, table = Workbook(file), None
+    for table in workbook.tables(header_keys(options), "text"):
+        yield from table_pieces(table)
+    if table is None:
+        raise no_text_column(file, options, workbook.first_sheet().likely_header())
+
+
+def _rows(values: Iterable[Iterable[object]]) -> Iterator[Row]:
+    for line, row in enumerate(values, 1):
+        cells = list(map(_as_shown, row))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield line, cells
 
 
 def _as_shown(value: object) -> str:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, date | time):
-        return value.isoformat()
     if isinstance(value, str):
-        return value.replace("_x000D_", "").replace("\r\n", "\n")
-    return as_label(value, "cell") if value is None or type(value) is float else str(value)
+        return value.replace("\r\n", "\n")
+    if isinstance(value, date | time):
+        return value.isoformat().removesuffix("T00:00:00")
+    return as_label(value, "cell") if type(value) is float else str(value)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from email.utils import parsedate
 from html.entities import html5
 
 from lxml import etree
 
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.decoding import utf8_blocks
-from kbkit.sources.fields import known
+from kbkit.sources.decoding import page_text
+from kbkit.sources.fields import iso_day, known
 from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import plain_text, squeezed
 from kbkit.sources.pieces import Piece, ReadOptions, Record
@@ -29,19 +28,22 @@ _READ_ON = re.compile(r"\s(?:Continue reading|Read more)(?:\.\.\.|…)$")
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
-    piece = whole_piece("rss", file, utf8_blocks(file, options.encoding), cost=3)
-    refuse_entities(file.name, piece.payload.decode(errors="replace"))
+    piece = whole_piece("rss", file, file.blocks(), cost=3)
+    refuse_entities(file.name, page_text(piece.payload, options.encoding))
     yield piece
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
-    root = parse_xml(_AMPERSAND.sub(_escaped, _DECLARATION.sub(b"", piece.payload)))
+    markup = page_text(piece.payload, options.encoding).encode(errors="replace")
+    root = parse_xml(_AMPERSAND.sub(_escaped, _DECLARATION.sub(b"", markup)))
     channel = root.find("{*}channel")
     outlet = squeezed(_text(root if channel is None else channel, "title"))
     for entry in root.iter("{*}item", "{*}entry"):
         url = _link(entry)
         meta = {
-            "date": _date(_value(entry, "pubDate", "published", f"{_DUBLIN_CORE}date", "updated")),
+            "date": iso_day(
+                _value(entry, "pubDate", "published", f"{_DUBLIN_CORE}date", "updated")
+            ),
             "url": url,
             "source": outlet,
             "author": _value(
@@ -90,11 +92,3 @@ def _link(entry: Element) -> str:
         one for one in _children(entry, ("link",)) if one.get("rel", "alternate") == "alternate"
     )
     return next((one.get("href") or one.text or "" for one in links), "").strip()
-
-
-def _date(stamp: str) -> str:
-    """The day on which the outlet says it published, in its own time zone."""
-    if re.match(r"[0-9]{4}-[0-9]{2}", stamp):
-        return stamp[:10]
-    parts = parsedate(stamp) or parsedate(f"{stamp} 00:00")
-    return "{:04}-{:02}-{:02}".format(*parts) if parts else stamp

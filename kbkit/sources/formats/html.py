@@ -8,8 +8,8 @@ import trafilatura
 from lxml import etree
 
 from kbkit.records import Document
-from kbkit.sources.cutting import as_text, whole_piece
-from kbkit.sources.decoding import utf8_blocks
+from kbkit.sources.cutting import whole_piece
+from kbkit.sources.decoding import page_text, unix_newlines
 from kbkit.sources.fields import known
 from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import host, mark_exponents, squeezed
@@ -32,11 +32,11 @@ logging.getLogger("htmldate").addHandler(logging.NullHandler())
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
-    yield whole_piece("html", file, utf8_blocks(file, options.encoding), cost=30)
+    yield whole_piece("html", file, file.blocks(), cost=30)
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
-    yield page(piece.id, as_text(piece.payload))
+    yield page(piece.id, unix_newlines(page_text(piece.payload, options.encoding)))
 
 
 def page(id: str, markup: str, url: str | None = None) -> Document:

@@ -9,7 +9,6 @@ import msgspec
 from kbkit.records import Document, Meta
 from kbkit.sources.cutting import as_text, batches, cut_pieces, settled
 from kbkit.sources.decoding import SURROGATE
-from kbkit.sources.fields import Fields
 from kbkit.sources.files import SourceFile
 from kbkit.sources.layouts import Located, check_nesting, documents
 from kbkit.sources.layouts.triples import is_edge
@@ -108,6 +107,7 @@ def _encoded(
     encode = msgspec.json.Encoder(enc_hook=_as_builtin).encode
     for line, value in enumerate(objects, 1):
         try:
+            value = value._asdict() if hasattr(value, "_asdict") else value
             try:
                 data = encode(value)
             except UnicodeEncodeError:  # Escaped, a lone surrogate is mended when it is decoded.
@@ -122,7 +122,11 @@ def _encoded(
             )
 
 
-def _as_builtin(value: Any) -> Fields | list[Any] | str | float:
-    if isinstance(value, Mapping):
+def _as_builtin(value: Any) -> object:
+    if hasattr(value, "keys"):  # A mapping, a database's row or a data frame's.
         return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if (text := str(value)) == object.__repr__(value):
+        raise TypeError(f"a value of the type {type(value).__name__} cannot be stored")
+    return text

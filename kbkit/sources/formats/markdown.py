@@ -9,12 +9,11 @@ from kbkit.records import Document
 from kbkit.sources.cutting import as_text, whole_piece
 from kbkit.sources.decoding import utf8_blocks
 from kbkit.sources.files import SourceFile
-from kbkit.sources.markup import plain_text
+from kbkit.sources.markup import title_and_text
 from kbkit.sources.pieces import NESTING_LEVELS, Piece, ReadOptions, Record
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?=[\w-]+:).*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"""^([\w-]+):[ \t]+(["']?)(\S.*)\2$""", re.MULTILINE)
-_TITLE = re.compile(r"\s*<h1>(.*)</h1>")
 _render = MarkdownIt("commonmark", {"maxNesting": NESTING_LEVELS}).enable("table").render
 
 
@@ -27,7 +26,5 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
     if front := _FRONT_MATTER.match(text):
         entries = _ENTRY.findall("\n".join(map(str.rstrip, front[1].split("\n"))))
         text, meta = text[front.end() :], {name.lower(): value for name, _, value in entries}
-    title, markup = meta.pop("title", ""), _render(text)
-    if (heading := _TITLE.match(markup)) and title in ("", plain_text(heading[1])):
-        title, markup = plain_text(heading[1]), markup[heading.end() :]
-    yield Document(piece.id, title, plain_text(markup) or title, meta)
+    title = meta.pop("title", "")
+    yield Document(piece.id, *title_and_text(_render(text), title), meta)

@@ -1,56 +1,91 @@
 """PDF: a file is one document. A scan without a text layer is an empty one."""
 
-import io
-import logging
 import re
 from collections.abc import Iterator
-from functools import partial
+from contextlib import closing
+from ctypes import c_double
+from itertools import pairwise
+from math import hypot
+from threading import Lock
+from typing import NamedTuple
 
-import pypdf
+from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
 
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.decoding import SURROGATE
 from kbkit.sources.fields import known
 from kbkit.sources.files import SourceFile
-from kbkit.sources.markup import squeezed
-from kbkit.sources.pieces import (
-    PIECE_BYTES,
-    RECORD_BYTES,
-    TOO_LARGE,
-    MalformedError,
-    Piece,
-    ReadOptions,
-    Record,
-)
+from kbkit.sources.markup import paragraphs, squeezed
+from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
 
-_BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})|(?<=\w-)\n")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# PDFium gives U+FFFE for a hyphen that ends a line.
+_LINE = re.compile(r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?")
+_BROKEN_WORD = re.compile(r"\b([^\W\d]++)\ufffe\n([^\W\dA-Z]++)")
+_AFTER_DASH = re.compile(r"(?<=\w[-–—\ufffe])\n(?!\n)")
+_SIGNS = str.maketrans({"\ufffe": "-", "\0": None})
+_OTHER_SIZE = 1.25
+_WIDE_GAP = 1.3
+_PDFIUM = Lock()  # It may not be used by two threads at once, even on different files.
 
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
+
+class _Line(NamedTuple):
+    text: str
+    baseline: float
+    size: float
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
-    yield whole_piece("pdf", file, iter(partial(file.stream.read, PIECE_BYTES), b""), cost=30)
+    yield whole_piece("pdf", file, file.blocks(), cost=10)
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
     pages, size = [], 0
     try:
-        reader = pypdf.PdfReader(io.BytesIO(piece.payload))
-        for page in reader.pages:
-            pages.append(page.extract_text())
-            if (size := size + len(pages[-1])) > RECORD_BYTES:
-                raise ValueError(TOO_LARGE)
-        about = reader.metadata or pypdf.DocumentInformation()
-        title, author = about.title, about.author
-    except Exception as error:  # pypdf lets many kinds through on a damaged file.
-        raise MalformedError(f"the PDF is damaged or locked: {_clean(error)}") from error
-    text = _BROKEN_WORD.sub("", "\n".join(pages).translate(_LIGATURES))
-    paragraphs = filter(None, map(_clean, re.split(r"\n[ \t]*\n", text)))
-    meta = known({"author": _clean(author), "pages": len(pages)})
-    yield Document(piece.id, _clean(title), "\n\n".join(paragraphs), meta)
+        with _PDFIUM, closing(PdfDocument(piece.payload)) as pdf:
+            for page in pdf:
+                with closing(page):
+                    pages.append(_page_text(list(_lines(page.get_textpage()))))
+                if (size := size + len(pages[-1])) > RECORD_BYTES:
+                    raise MalformedError(TOO_LARGE)
+            title, author = (squeezed(pdf.get_metadata_value(key)) for key in ("Title", "Author"))
+    except (PdfiumError, UnicodeError) as error:
+        raise MalformedError(f"the PDF is damaged or locked: {str(error).rstrip('.')}") from error
+    text = _AFTER_DASH.sub("", _BROKEN_WORD.sub(_mended, "\n".join(pages)))
+    meta = known({"author": author, "pages": len(pages)})
+    yield Document(piece.id, title, paragraphs(text.translate(_SIGNS).split("\n\n")), meta)
 
 
-def _clean(text: object) -> str:
-    return squeezed(SURROGATE.sub("\ufffd", str(text or "")).replace("\0", ""))
+def _lines(page: PdfTextPage) -> Iterator[_Line]:
+    text = page.get_text_range()
+    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
+    for line in _LINE.finditer(text):
+        # A line may start with a bullet or a large initial, so it is measured in its middle.
+        middle = line.start() + len(line[0][: len(line[0]) // 2 + 1].rstrip()) - 1
+        at = raw.FPDFText_GetCharIndexFromTextIndex(page, middle)
+        raw.FPDFText_GetCharOrigin(page, at, x, y)
+        raw.FPDFText_GetMatrix(page, at, matrix)
+        size = raw.FPDFText_GetFontSize(page, at) * hypot(matrix.c, matrix.d)
+        yield _Line(line[0].rstrip(), y.value, abs(size) or 1)
+
+
+def _page_text(lines: list[_Line]) -> str:
+    """A paragraph ends where the type changes size, or the lines lie further apart than usual."""
+    gaps = [(above.baseline - below.baseline) / below.size for above, below in pairwise(lines)]
+    # Where most paragraphs are short, the middle gap is one between paragraphs.
+    pitches = sorted(gap for gap in gaps if gap > 0.9) or [1]
+    usual = pitches[len(pitches) // 4]
+    parts = [line.text for line in lines[:1]]
+    for (above, below), gap in zip(pairwise(lines), gaps, strict=True):
+        smaller, larger = sorted([above.size, below.size])
+        is_apart = gap > _WIDE_GAP * usual or larger > _OTHER_SIZE * smaller
+        parts += ["\n\n" if is_apart and not below.text[0].islower() else "\n", below.text]
+    return "".join(parts)
+
+
+def _mended(word: re.Match[str]) -> str:
+    """The hyphen of "cross-border" is the writer's, and that of "improve-ment" the typesetter's."""
+    from simplemma import is_known
+
+    start, end = word.groups()
+    is_compound = is_known(start, "en") and is_known(end, "en") and not is_known(start + end, "en")
+    return f"{start}-{end}" if is_compound else start + end

@@ -111,7 +111,7 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
 
 
 def _document(capture: _Capture) -> Document:
-    text = page_text(capture.body, capture.media_type.partition("charset=")[2].strip("\"'; "))
+    text = page_text(capture.body, media_type=capture.media_type)
     # A page was published no later than it was crawled.
     meta = {
         "date": capture.crawled,

@@ -1,9 +1,8 @@
 """arXiv's metadata snapshot."""
 
 import re
-from email.utils import parsedate
 
-from kbkit.sources.fields import Fields, as_label, simple_fields
+from kbkit.sources.fields import Fields, as_label, iso_day, simple_fields
 from kbkit.sources.markup import squeezed
 from kbkit.sources.papers import paper
 from kbkit.sources.pieces import ReadOptions, Record
@@ -23,9 +22,8 @@ def read(fields: Fields, options: ReadOptions) -> Record:
         squeezed(plain_tex(fields.get(name) or "")) for name in ("title", "abstract")
     )
     first = (fields.get("versions") or [None])[0]
-    created = parsedate(first["created"]) if isinstance(first, dict) else None
     meta = simple_fields(fields, "id", "title", "abstract") | {
-        "date": "{:04}-{:02}-{:02}".format(*created) if created else fields.get("update_date"),
+        "date": iso_day(first["created"]) if isinstance(first, dict) else fields.get("update_date"),
         "type": "preprint",
         "source": "arXiv",
         "url": f"https://arxiv.org/abs/{id_}",

@@ -1,0 +1,26 @@
+"""Rich Text Format, as news databases export it: a file is one document."""
+
+from collections.abc import Iterator
+
+from striprtf.striprtf import rtf_to_text
+
+from kbkit.records import Document
+from kbkit.sources.cutting import whole_piece
+from kbkit.sources.files import SourceFile
+from kbkit.sources.markup import paragraphs
+from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
+
+
+def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
+    yield whole_piece("rtf", file, file.blocks(), cost=30)
+
+
+def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
+    markup = piece.payload.decode("cp1252", "replace")
+    try:
+        text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise MalformedError(f"the RTF is damaged: {error}") from error
+    # RTF escapes are UTF-16 code units, so an emoji comes as two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    yield Document(piece.id, "", paragraphs(text.split("\n")))

@@ -1,0 +1,38 @@
+"""Word's .docx: a file is one document, with its tracked changes accepted."""
+
+import io
+import re
+from collections.abc import Iterator
+
+import mammoth
+
+from kbkit.records import Document
+from kbkit.sources.cutting import whole_piece
+from kbkit.sources.files import SourceFile
+from kbkit.sources.markup import title_and_text
+from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
+from kbkit.sources.unpacking import unzipped_size
+
+_STYLES = "p[style-name='Title'] => h1:fresh"
+_NOTE_LINK = re.compile(r'(?:<sup>)?<a href="#(?:foot|end)note-[^>]*>[^<]*</a>(?:</sup>)?')
+_CELL_PARAGRAPH = re.compile(r"(?<=<t[dh]>)<p>|</p>(?=</t[dh]>)")
+
+
+def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
+    yield whole_piece("word", file, file.blocks(), cost=100)
+
+
+def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
+    content = io.BytesIO(piece.payload)
+    try:
+        if unzipped_size(content, (".xml", ".rels")) > RECORD_BYTES:
+            raise ValueError(TOO_LARGE)
+        markup = mammoth.convert_to_html(
+            content,
+            style_map=_STYLES,
+            include_embedded_style_map=False,
+            convert_image=lambda image: [],
+        ).value
+    except Exception as error:  # Mammoth lets many kinds through on a damaged file.
+        raise MalformedError(f"the Word file is damaged or locked: {error}") from error
+    yield Document(piece.id, *title_and_text(_CELL_PARAGRAPH.sub("", _NOTE_LINK.sub("", markup))))
