@@ -1,21 +1,18 @@
 """What `profile`, `verify` and `evaluate` all do with their arguments."""
 
-import logging
 import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from kbkit.api.opening import Base, StrPath, open
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import OptionError
 from kbkit.models.checkpoint import Checkpoint
+from kbkit.release import __version__
 from kbkit.reports.files import check_destination
 from kbkit.retrieval.protocol import Retriever
 from kbkit.verification.options import CheckOptions
-
-log = logging.getLogger(__name__)
 
 Bases = Base | Iterable[Base]
 
@@ -53,16 +50,18 @@ def provenance(
         f"seed {options.seed}",
     ]
     if "verifier" in models:
-        settings += [f"select {options.select}", *(["binary"] if options.binary else [])]
+        if options.binary:
+            settings.append("binary")
         if options.verifier == "decker":
             settings.append(f"Decker with the weights {options.decker_model or 'that are bundled'}")
             kbs = [*kbs, *([open(options.graph)] if options.graph else [])]
     for field, values in (options.where or {}).items():
-        settings.append(f"where {field}={values if isinstance(values, str) else '|'.join(values)}")
+        allowed = values if isinstance(values, list | tuple | set | frozenset) else [values]
+        settings.append(f"where {field}={'|'.join(map(str, allowed))}")
     if options.before:
         settings.append(f"before {options.before}")
     return {
-        "kbkit": f"{version('kbkit-claims')}, run on {datetime.now(UTC):%Y-%m-%d}",
+        "kbkit": f"{__version__}, run on {datetime.now(UTC):%Y-%m-%d}",
         "Settings": ", ".join(settings),
         **{job.capitalize(): f"{model.name} at {model.revision}" for job, model in models.items()},
         **{f"Knowledge base {kb.name}": kb.version for kb in kbs},

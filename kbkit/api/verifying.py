@@ -53,11 +53,8 @@ def iter_verdicts(
     """As `verify`, giving verdicts as they are reached. The report is written after the last."""
     options, path = options or CheckOptions(), report_path(report, [claims])
     claim_set = read_claims(claims, reading or ClaimOptions())
-    bases, finder, verifier = (
-        open_all(kbs, options),
-        EvidenceFinder(options),
-        make_verifier(options),
-    )
+    bases, finder = open_all(kbs, options), EvidenceFinder(options)
+    verifier = make_verifier(options)
     verdicts = []
     for verdict in check_claims(claim_set.claims, bases, finder, verifier, options):
         if path:
@@ -66,4 +63,6 @@ def iter_verdicts(
     if path:
         models = {"scorer": finder.checkpoint, "verifier": verifier.checkpoint}
         made_with = provenance(bases, options, **models)
-        write_report(verdict_report(verdicts, claim_set.rows, made_with), path)
+        if len(bases) > 1:
+            made_with["Settings"] += f", select {options.select}"
+        write_report(verdict_report(verdicts, claim_set, made_with), path)

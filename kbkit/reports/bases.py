@@ -1,41 +1,9 @@
-"""A knowledge base, its hits and its duplicates, as text for a terminal."""
-
-import re
-from textwrap import shorten
-from urllib.parse import quote
-
-from msgspec import Struct
+"""A knowledge base and its duplicates, as text for a terminal."""
 
 from kbkit.bases.summary import Info
 from kbkit.duplicates.listing import Duplicate
-from kbkit.records import Hit, Meta
-from kbkit.reports.plain import printable
-
-
-class Found(Struct, frozen=True):
-    kb: str
-    id: str
-    title: str
-    text: str
-    meta: Meta
-    score: float
-
-
-class SearchResult(Struct, frozen=True):
-    """A line of `search --json`."""
-
-    query: str
-    hits: list[Found]
-
-    @classmethod
-    def of(cls, query: str, hits: list[Hit]) -> "SearchResult":
-        return cls(query, [Found(h.kb, h.id, h.title, h.text, h.meta, h.score) for h in hits])
-
-
-def _line(text: str, width: int) -> str:
-    flat = " ".join(text[: 4 * width].split())
-    cut = shorten(flat, width, placeholder=" …")
-    return printable(cut if len(cut) >= min(len(flat), width // 2) else flat[: width - 1] + "…")
+from kbkit.reports.hits import SearchResult, list_hits, trec_run  # noqa: F401
+from kbkit.reports.plain import one_line, printable
 
 
 def _size(count: float) -> str:
@@ -78,35 +46,6 @@ def describe(info: Info) -> str:
     return printable("\n".join([f"{info.name} ({info.kind})", *lines]))
 
 
-def list_hits(result: SearchResult) -> str:
-    lines = [_line(result.query, 300)]
-    for rank, hit in enumerate(result.hits, 1):
-        facts = [f"{hit.kb}: {hit.id}", *(hit.meta.get(key) for key in ("date", "source"))]
-        where = _line(", ".join(str(fact) for fact in facts if fact), 200)
-        title = f"{_line(hit.title, 120)}  " if hit.title else ""
-        lines += [f"{rank:>3}. {hit.score:5.2f}  {title}({where})", f"     {_line(hit.text, 240)}"]
-    return "\n".join(lines if result.hits else [*lines, "     No document matches."])
-
-
-def trec_run(topic: str, hits: list[Hit]) -> str:
-    """A query's lines of a TREC run.
-
-    trec_eval ignores ranks and sorts by score in single precision, so each tie is broken by a
-    small step down. It refuses a repeated id, which members of a union may have.
-    """
-    lines: dict[str, str] = {}
-    score = float("inf")
-    for hit in hits:
-        if (id := _trec_word(hit.id)) not in lines:
-            score = min(hit.score, score - 1e-6 * max(2, abs(hit.score)))
-            lines[id] = f"{_trec_word(topic)} Q0 {id} {len(lines) + 1} {score:.6f} kbkit\n"
-    return "".join(lines.values())
-
-
-def _trec_word(id: str) -> str:
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]", lambda found: quote(found[0]), id)
-
-
 def describe_duplicate(duplicate: Duplicate) -> str:
     other = duplicate.matched
     if duplicate.matched_kb != duplicate.kb:
@@ -116,8 +55,8 @@ def describe_duplicate(duplicate: Duplicate) -> str:
     if duplicate.survivor not in (None, duplicate.matched):
         head += f", behind {duplicate.survivor}"
     changes = [
-        f"    {_line(here, 100) or '(nothing)'}  <>  {_line(there, 100) or '(nothing)'}"
+        f"    {one_line(here, 100) or '(nothing)'}  <>  {one_line(there, 100) or '(nothing)'}"
         for here, there in duplicate.differences[:5]
     ]
     more = len(duplicate.differences) - len(changes)
-    return "\n".join([_line(head, 500), *changes, *([f"    and {more:,} more"] if more else [])])
+    return "\n".join([one_line(head, 500), *changes, *([f"    and {more:,} more"] if more else [])])

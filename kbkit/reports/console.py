@@ -30,7 +30,9 @@ def brief(report: Report) -> RenderableType:
 def _table(source: Table) -> table.Table:
     grid = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(source.header):
-        grid.add_column(_text(name), justify="right" if place else "left", overflow="fold")
+        grid.add_column(
+            _text(name), justify="left" if source.is_words(place) else "right", overflow="fold"
+        )
     for row in source.rows:
         grid.add_row(*(_text(str(value), "bold" if value.strong else "") for value in row))
     return grid
@@ -44,5 +46,5 @@ def verdict_lines(entry: Entry, label: str) -> Text:
     for quote in entry.quotes:
         stance = f"  {quote.stance}: ", _COLOURS.get(quote.stance, "dim")
         lines.append(Text.assemble(stance, _text(f"“{quote.text}”")))
-        lines.append(Text.assemble("    ", _text(f"{quote.kb}: {quote.origin} {quote.url}", "dim")))
+        lines.append(Text.assemble("    ", _text(quote.source, "dim")))
     return Text("\n").join([*lines, Text()])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from kbkit.atomic import replacing
 from kbkit.errors import OptionError
 from kbkit.reports import latex, markdown, spreadsheet, webpage
 from kbkit.reports.report import Report
@@ -16,12 +17,13 @@ def _json(report: Report) -> str:
     return msgspec.json.format(msgspec.json.encode(whole)).decode() + "\n"
 
 
-_RENDERERS: dict[str, Callable[[Report], str]] = {
+_RENDERERS: dict[str, Callable[[Report], str | bytes]] = {
     ".html": webpage.render,
     ".htm": webpage.render,
     ".md": markdown.render,
     ".json": _json,
-    ".csv": spreadsheet.render,
+    ".csv": spreadsheet.render_csv,
+    ".xlsx": spreadsheet.render_xlsx,
     ".tex": latex.render,
 }
 
@@ -36,11 +38,7 @@ def check_destination(path: Path) -> None:
 
 
 def write_report(report: Report, path: Path) -> None:
-    content = _RENDERERS[path.suffix.lower()](report).encode()
+    content = _RENDERERS[path.suffix.lower()](report)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)

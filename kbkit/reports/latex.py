@@ -15,15 +15,25 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "/": r"/\allowbreak{}",
     }
 )
-_PREAMBLE = r"""% Compile with lualatex or xelatex if the text goes beyond Latin letters.
+_PREAMBLE = r"""% pdflatex prints [?] for letters beyond Latin. Use lualatex for those.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{booktabs,longtable}
+\usepackage{booktabs,graphicx,iftex,longtable}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{lmodern}
+  \expandafter\def\csname UTFviii@undefined@err\endcsname#1{[?]}
+\else
+  \usepackage{fontspec}
+\fi
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
+\raggedright
 \begin{document}"""
+_ROWS_A_PAGE = 40
 
 
 def escape(text: str) -> str:
@@ -41,20 +51,23 @@ def render(report: Report) -> str:
     return "\n\n".join([*filter(None, blocks), "\\end{document}\n"])
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: Table) -> list[str]:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"
 
     def cell(value: Value) -> str:
         return rf"\textbf{{{escape(str(value))}}}" if value.strong else escape(str(value))
 
-    columns = "l" + "r" * (len(table.header) - 1)
+    columns = "".join("l" if table.is_words(at) else "r" for at in range(len(table.header)))
     if table.prose:
-        columns = r"p{0.25\linewidth}" + "l" * (len(table.header) - 2) + r"p{0.55\linewidth}"
-    yield rf"\begin{{longtable}}{{{columns}}}"
-    yield from (r"\toprule", line(map(escape, table.header)), r"\midrule")
-    yield from (line(map(cell, row)) for row in table.rows)
-    yield from (r"\bottomrule", r"\end{longtable}")
+        columns = rf"p{{0.25\linewidth}}{columns[1:-1]}p{{0.55\linewidth}}"
+    body = [r"\toprule", line(map(escape, table.header)), r"\midrule"]
+    body += [*(line(map(cell, row)) for row in table.rows), r"\bottomrule"]
+    if table.prose or len(table.rows) > _ROWS_A_PAGE:
+        return [rf"\begin{{longtable}}{{{columns}}}", *body, r"\end{longtable}"]
+    # Unlike a longtable, this can go in a float or in a column.
+    shrunk = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+    return [rf"{shrunk}{{\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}}"]
 
 
 def _entry(entry: Entry) -> Iterator[str]:
@@ -63,7 +76,6 @@ def _entry(entry: Entry) -> Iterator[str]:
     if entry.quotes:
         yield r"\begin{itemize}"
         for quote in entry.quotes:
-            source = escape(f"{quote.kb}: {quote.origin} {quote.url}")
             stance = quote.stance or f"{quote.score:.2f}"
-            yield rf"\item \emph{{{stance}}}: {escape(quote.text)} ({source})"
+            yield rf"\item \emph{{{stance}}}: {escape(quote.text)} ({escape(quote.source)})"
         yield r"\end{itemize}"

@@ -34,7 +34,7 @@ def _table(table: Table) -> Iterator[str]:
         return f"**{escape(str(value))}**" if value.strong else escape(str(value))
 
     yield line(map(escape, table.header))
-    yield line(["---", *["---" if table.prose else "---:"] * (len(table.header) - 1)])
+    yield line("---" if table.is_words(at) else "---:" for at in range(len(table.header)))
     yield from (line(map(cell, row)) for row in table.rows)
 
 
@@ -43,5 +43,5 @@ def _entry(entry: Entry) -> Iterator[str]:
     if entry.note:
         yield f"{escape(entry.note)}\n"
     for quote in entry.quotes:
-        source = escape(f"{quote.kb}: {quote.origin} {quote.url}")
+        source = escape(quote.source)
         yield f"- *{quote.stance or f'{quote.score:.2f}'}*: “{escape(quote.text)}” ({source})"

@@ -6,7 +6,7 @@ from kbkit.suitability.ablation import FULL, Ablation, Variant
 
 def ablation_report(ablation: Ablation) -> Report:
     header = ["Claims", "Variant", "Accuracy, % (95% interval)", "Change (95% interval)"]
-    table = Table(header, list(map(_cells, ablation.rows)))
+    table = Table(header, list(map(_cells, ablation.rows)), names=2)
     return Report(
         title="What does each part of Decker add?",
         headline=f"Each variant is the mean of {counted(len(ablation.rows[0].by_seed), 'run')}.",

@@ -11,6 +11,13 @@ from kbkit.suitability.evaluation import Cell, Correlation, Evaluation
 
 Rows = Mapping[tuple[str, str], Sequence[Cell]]
 
+_ROW_NOTES = {
+    "none": "None uses no evidence.",
+    "all": "All pools the knowledge bases.",
+    "best-per-task": "Best Evidence (task) takes the one with the best fit for the whole set.",
+    "best-per-claim": "Best Evidence (claim) takes the most confident one for each claim.",
+}
+
 
 def evaluation_report(evaluation: Evaluation, provenance: Mapping[str, str]) -> Report:
     rows: dict[tuple[str, str], list[Cell]] = {}
@@ -76,10 +83,10 @@ def _accuracy(evaluation: Evaluation, rows: Rows) -> Section:
     table.append(
         [Value("Majority label"), *(Value(f"{100 * x:.0f}") for x in (*shares, fmean(shares)))]
     )
+    notes = [_ROW_NOTES[kind] for kind, _ in rows if kind in _ROW_NOTES]
     return Section(
         "Accuracy",
-        "Percent of claims labelled rightly, with 95% intervals. None uses no evidence, All pools "
-        "the knowledge bases, and Best Evidence takes the one with the highest confidence.",
+        " ".join(["Percent of claims labelled rightly, with 95% intervals.", *notes]),
         [Table(["Knowledge base", *(task.name for task in evaluation.tasks), "Mean"], table)],
         brief=True,
     )
@@ -134,7 +141,7 @@ def _quality(evaluation: Evaluation) -> Section:
         "Quality of the verdicts",
         "Decided counts verdicts of supported or refuted. Unflagged counts those of them that are "
         "not marked for review.",
-        [Table(header, rows)],
+        [Table(header, rows, names=2)],
     )
 
 

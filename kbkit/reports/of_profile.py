@@ -181,7 +181,7 @@ def _gaps(profile: Profile) -> Section:
     uncovered = counted(sum(gap.claims for gap in profile.gaps), "claim")
     return Section(
         "Gaps",
-        f"No knowledge base covers {uncovered}. Documents on these topics would help most.",
+        f"For {uncovered}, no knowledge base has evidence. Documents on these topics would help.",
         [Table(["Key terms", "Claims", "Examples"], rows, prose=True)],
     )
 

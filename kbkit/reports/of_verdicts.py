@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from kbkit.records import Label, Stance, Verdict
 from kbkit.reports.attention import attention_notes
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
+from kbkit.sources.claims import ClaimSet
 
 LABEL_NAMES = {
     Label.SUPPORTED: "Supported",
@@ -16,9 +17,8 @@ _COLUMNS = ("verdict", "confidence", "review", "why", "evidence", "evidence_sour
 
 
 def verdict_report(
-    verdicts: Sequence[Verdict], rows: Sequence[Mapping[str, object]], provenance: Mapping[str, str]
+    verdicts: Sequence[Verdict], claim_set: ClaimSet, provenance: Mapping[str, str]
 ) -> Report:
-    """`rows` are the claims as the user's file has them."""
     groups = {label: [v for v in verdicts if v.label is label] for label in Label}
     supported, refuted, undecided = map(len, groups.values())
     flagged = sum(verdict.review for verdict in verdicts)
@@ -43,7 +43,7 @@ def verdict_report(
         entries=[verdict_entry(verdict) for verdict in verdicts],
         provenance=provenance,
         data={"verdicts": verdicts},
-        sheet=_sheet(verdicts, rows),
+        sheet=_sheet(verdicts, claim_set),
     )
 
 
@@ -53,8 +53,11 @@ def verdict_entry(verdict: Verdict) -> Entry:
         notes.append(f"{verdict.reason.capitalize()}.")
     if verdict.flags:
         notes.append(f"Review: {'; '.join(verdict.flags)}.")
-    if verdict.explanation:
+    evidence = list(verdict.evidence)
+    if verdict.explanation:  # Whose facts are numbered in the order of the evidence.
         notes += attention_notes(verdict.explanation)
+    else:
+        evidence.sort(key=lambda found: found.stance not in (Stance.SUPPORTS, Stance.REFUTES))
     return Entry(
         id=verdict.id,
         claim=verdict.claim,
@@ -62,7 +65,7 @@ def verdict_entry(verdict: Verdict) -> Entry:
         tone=_TONES[verdict.label],
         tags=["Review"] if verdict.review else [],
         note=" ".join(notes),
-        quotes=[quote(found, _stance_name(found.stance)) for found in verdict.evidence],
+        quotes=[quote(found, _stance_name(found.stance)) for found in evidence],
         graph=verdict.explanation,
     )
 
@@ -71,8 +74,9 @@ def _stance_name(stance: Stance | None) -> str:
     return "only quotes" if stance is Stance.QUOTES else (stance or "").lower()
 
 
-def _sheet(verdicts: Sequence[Verdict], rows: Sequence[Mapping[str, object]]) -> list[list[object]]:
-    own = list(dict.fromkeys(name for row in rows for name in row))
+def _sheet(verdicts: Sequence[Verdict], claim_set: ClaimSet) -> list[list[object]]:
+    """The user's own table, with every row that it had, and our columns on its right."""
+    own = list(dict.fromkeys(name for row in claim_set.rows for name in row))
     taken = {name.casefold() for name in own}
     added = []
     for name in _COLUMNS:
@@ -80,15 +84,23 @@ def _sheet(verdicts: Sequence[Verdict], rows: Sequence[Mapping[str, object]]) ->
             name = f"kbkit_{name}"
         added.append(name)
     sheet: list[list[object]] = [[*own, *added]]
-    for verdict, row in zip(verdicts, rows, strict=True):
-        quotes = verdict_entry(verdict).quotes
-        results = (
-            verdict.label.value,
-            round(verdict.probabilities[verdict.label], 3),
-            verdict.review,
-            "; ".join(filter(None, [verdict.reason, *verdict.flags])),
-            "\n".join(f"[{q.stance}] {q.text}" if q.stance else q.text for q in quotes),
-            "\n".join(f"{q.kb}: {q.origin} {q.url}".rstrip() for q in quotes),
-        )
-        sheet.append([*(row.get(name) for name in own), *results])
+    results = map(_results, verdicts)
+    for at, row in enumerate(claim_set.rows):
+        reason = claim_set.skipped.get(at)
+        cells = {"why": f"not checked: {reason}"} if reason else next(results)
+        sheet.append([*map(row.get, own), *map(cells.get, _COLUMNS)])
     return sheet
+
+
+def _results(verdict: Verdict) -> Mapping[str, object]:
+    quotes = verdict_entry(verdict).quotes
+    numbers = {source: n for n, source in enumerate(dict.fromkeys(q.source for q in quotes), 1)}
+    lines = (f"{q.stance and f'[{q.stance}] '}{q.text} [{numbers[q.source]}]" for q in quotes)
+    return {
+        "verdict": verdict.label.value,
+        "confidence": round(verdict.probabilities[verdict.label], 3),
+        "review": verdict.review,
+        "why": "; ".join(filter(None, [verdict.reason, *verdict.flags])),
+        "evidence": "\n".join(lines),
+        "evidence_source": "\n".join(f"[{n}] {source}" for source, n in numbers.items()),
+    }

@@ -34,6 +34,11 @@ class Table:
     caption: str = ""
     prose: bool = False
     """Whether its cells are sentences, not figures."""
+    names: int = 1
+    """How many of the first columns name the row."""
+
+    def is_words(self, column: int) -> bool:
+        return self.prose or column < self.names
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +80,10 @@ class Quote(Struct, frozen=True, omit_defaults=True):
     before: str = ""
     after: str = ""
 
+    @property
+    def source(self) -> str:
+        return f"{self.kb}: {self.origin} {self.url}".rstrip()
+
 
 class Entry(Struct, frozen=True):
     """A claim in the claim list. Readers filter by `status` and `tags`; `tone` colours it."""
@@ -101,7 +110,7 @@ class Report:
     data: Mapping[str, object]
     """The results, for JSON."""
     sheet: Sequence[Sequence[object]]
-    """The main table with its header, for CSV."""
+    """The main table with its header, for spreadsheets."""
 
     @property
     def made_with(self) -> Section:

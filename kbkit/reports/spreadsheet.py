@@ -1,27 +1,72 @@
-"""A report's main table as CSV."""
+"""A report's main table as CSV or as an Excel workbook. No text becomes a formula."""
 
 import csv
 import io
 import re
+from datetime import date
 
 import msgspec
 
 from kbkit.reports.plain import printable
 from kbkit.reports.report import Report
 
-_FORMULA = re.compile(r"(?![-+]?[\d.,]+%?\Z)'*\s*[-=+@\t]")
+_FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:%|e-?\d+)?\Z)'*\s*[-=+@\t]")
+# Only what Excel would show just as it is written, and so not 007, 1.50 or sixteen digits.
+_NUMBER = re.compile(r"(?!-0\Z|.{12})-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
+_DAY = re.compile(r"(?:19[1-9]|20[0-9])[0-9]-[0-9]{2}-[0-9]{2}")
+_WIDEST_COLUMN = 70
 
 
-def render(report: Report) -> str:
+def render_csv(report: Report) -> str:
     out = io.StringIO()
-    csv.writer(out).writerows(map(_cell, row) for row in report.sheet)
+    csv.writer(out).writerows([_guarded(_text(value)) for value in row] for row in report.sheet)
     text = out.getvalue()
     # Without the mark, Excel reads UTF-8 as the local code page.
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _cell(value: object) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else msgspec.json.encode(value).decode()
-    text = printable(value.replace("\r\n", "\n"))
+def render_xlsx(report: Report) -> bytes:
+    from xlsxwriter import Workbook
+
+    header, *rows = ([_text(value) for value in row] for row in report.sheet)
+    with Workbook(out := io.BytesIO(), {"in_memory": True}) as book:
+        bold, wrapped, day = (
+            book.add_format({"valign": "top", **style})
+            for style in ({"bold": True}, {"text_wrap": True}, {"num_format": "yyyy-mm-dd"})
+        )
+        sheet = book.add_worksheet("Results")
+        for column, (name, *cells) in enumerate(zip(header, *rows, strict=True)):
+            sheet.set_column(column, column, min(_WIDEST_COLUMN, 4 + max(map(len, [name, *cells]))))
+            sheet.write_string(0, column, name, bold)
+            for row, cell in enumerate(cells, 1):
+                if _NUMBER.fullmatch(cell):
+                    sheet.write_number(row, column, float(cell), wrapped)
+                elif found := _day(cell):
+                    sheet.write_datetime(row, column, found, day)
+                elif cell:
+                    sheet.write_string(row, column, cell, wrapped)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(rows), len(header) - 1)
+        sheet = book.add_worksheet(report.made_with.title)
+        sheet.set_column(0, 0, _WIDEST_COLUMN // 2)
+        for row, part in enumerate(report.provenance.items()):
+            for column, cell in enumerate(part):
+                sheet.write_string(row, column, _text(cell))
+    return out.getvalue()
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return printable(value.replace("\r\n", "\n"))
+    return "" if value is None else msgspec.json.encode(value).decode()
+
+
+def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text) if _DAY.fullmatch(text) else None
+    except ValueError:
+        return None

@@ -5,7 +5,10 @@ import io
 import json
 import re
 import shutil
+import subprocess
+from datetime import datetime
 
+import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 from msgspec import structs
@@ -18,15 +21,16 @@ import kbkit
 from kbkit.reports import console
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_entry, verdict_report
+from kbkit.sources.claims import ClaimSet
 from tests.verification.corpora import kb_of, run
 
 MARKUP = (
     "</script><script>document.title='run'</script><img src=x> [bold red]x[/] [/oops] "
     r"\input{x} 5% $a_b$ & #1 ~^ | *y* `z` [link](x) {{7*7}}"
 )
-CLAIM = f"=1+1 The Alder Bridge opened in 1932 {MARKUP} \x1b[2J\x9b2J"
+CLAIM = f"=1+1 The Alder Bridge opened in 1932 {MARKUP} 橋 \x1b[2J\x9b2J"
 NAME = "=kb <i>[red]_&"
-FORMATS = ("html", "md", "json", "csv", "tex")
+FORMATS = ("html", "md", "json", "csv", "xlsx", "tex")
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +104,7 @@ def test_markdown_holds_no_users_markup(report):
 
 
 def test_latex_holds_no_users_commands(report):
-    body = report("tex").partition(r"\begin{document}")[2]
+    body = report("tex").partition(r"\begin{document}")[2].replace(r"\width>", "")
     assert not re.search(r"\\input|(?<!\\)[%$#_~^<>]", body)
     assert r"=kb \textless{}i\textgreater{}{[}red{]}\_\&" in body
 
@@ -109,6 +113,37 @@ def test_no_cell_is_a_formula(report):
     cells = [cell for row in csv.reader(io.StringIO(report("csv"))) for cell in row]
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
     assert any(cell.startswith("'=") for cell in cells)
+
+
+@pytest.mark.parametrize("command", ["profile", "verify", "evaluate"])
+def test_no_cell_of_a_workbook_is_a_formula(made, command):
+    book = openpyxl.load_workbook(made / f"{command}.xlsx")
+    cells = [cell for sheet in book for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells if str(cell.value).startswith("=")} == {"s"}
+
+
+def test_a_workbook_is_the_users_table_with_verdicts_and_reads_back(made, tmp_path):
+    (claims := tmp_path / "tracker.csv").write_text(
+        "Our tracker;;;;\nNo.;Day;Claim;Rating;Code\n"
+        "11;2021-01-08;;;007\n12;;Half of it is red.;mixed;1.50\n13;;Venus has no moons.;;-2.5\n"
+    )
+    kbkit.verify(claims, made / "other", report=(report := tmp_path / "checked.xlsx"))
+    header, blank, mixed, checked = openpyxl.load_workbook(report).active.values
+    assert header[:6] == ("No.", "Day", "Claim", "Rating", "Code", "verdict")
+    assert blank[:6] == (11, datetime(2021, 1, 8), None, None, "007", None)
+    assert (mixed[4], mixed[8]) == ("1.50", "not checked: half-true")
+    assert checked[4:6] == (-2.5, "SUPPORTED")
+    assert checked[9] == "[supports] Venus has no moons. [1]"
+    assert checked[10].startswith("[1] other: ")
+    again = kbkit.read_claims(report, kbkit.ClaimOptions(label_field="verdict")).claims
+    assert [(claim.id, claim.label) for claim in again] == [("12", None), ("13", "SUPPORTED")]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+@pytest.mark.parametrize("command", ["profile", "verify", "evaluate"])
+def test_latex_compiles_within_its_margins(made, tmp_path, command):
+    compiler = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", made / f"{command}.tex"]
+    assert b"Overfull" not in subprocess.check_output(compiler, cwd=tmp_path)
 
 
 def test_json_has_the_text_as_typed_and_the_versions(made):
@@ -153,7 +188,7 @@ def test_ten_thousand_claims_are_paged_searched_and_filtered(browser, verdict, t
         structs.replace(verdict, id=str(n), claim=f"Café number {n}.", review=n % 1000 == 0)
         for n in range(10_000)
     ]
-    write_report(verdict_report(verdicts, [{}] * len(verdicts), {}), tmp_path / "long.html")
+    write_report(verdict_report(verdicts, ClaimSet("c", []), {}), tmp_path / "long.html")
     browser.get((tmp_path / "long.html").as_uri())
     assert len(find(browser, "details")) == 50
     find(browser, "#more")[0].click()

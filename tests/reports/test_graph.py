@@ -7,6 +7,7 @@ import pytest
 from kbkit.records import Evidence, Explanation, Label, Verdict
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_entry, verdict_report
+from kbkit.sources.claims import ClaimSet
 from tests.reports.test_formats import MARKUP, browser, find, open_first_claim  # noqa: F401
 
 FACTS = ["Whales breathe air.", f"{MARKUP} {'and so on ' * 80}"]
@@ -30,7 +31,10 @@ def verdict_with(explanation):
 @pytest.fixture
 def draw(browser, tmp_path):  # noqa: F811
     def drawn(explanation):
-        write_report(verdict_report([verdict_with(explanation)], [{}], {}), tmp_path / "page.html")
+        write_report(
+            verdict_report([verdict_with(explanation)], ClaimSet("c", []), {}),
+            tmp_path / "page.html",
+        )
         browser.get((tmp_path / "page.html").as_uri())
         open_first_claim(browser)
         assert not browser.get_log("browser")
