@@ -16,16 +16,20 @@ from kbkit.execution.pool import Executor
 from kbkit.store.manifest import Dedup, Settings
 
 
-def remove(target: Target, ids: list[str]) -> None:
+def remove(target: Target, ids: list[str], *, missing_ok: bool = False) -> None:
     with drafting(target) as (draft, executor):
         found = draft.find(ids)
-        if unknown := [name for name, positions in found.items() if not positions]:
+        unknown = [name for name, positions in found.items() if not positions]
+        if unknown and not missing_ok:
             more = f" and {len(unknown) - 5:,} more" if len(unknown) > 5 else ""
             raise NotFoundError(
                 f"{target.folder} has no document with the id "
-                f"{', '.join(map(repr, unknown[:5]))}{more}. Nothing was removed"
+                f"{', '.join(map(repr, unknown[:5]))}{more}. Nothing was removed. "
+                "--missing-ok passes over such ids"
             )
         positions = sorted({position for each in found.values() for position in each})
+        if not positions:
+            return
         if draft.manifest.kind == "graph":
             kept = graphs.without(draft, positions)
             graphs.write_graph(draft, [kept], graphs.language_of(draft), None, executor)

@@ -42,9 +42,9 @@ class Draft(Snapshot):
         if not len(positions):
             return
         self.states[positions] = State.REMOVED
-        for position in positions.tolist():
-            self.ledger.renames.pop(position, None)
-            self.ledger.outsiders.pop(position, None)
+        for listed in (self.ledger.renames, self.ledger.outsiders):
+            for position in listed.keys() & positions.tolist() if listed else ():
+                del listed[position]
         self.amend(tally=self.manifest.tally + Tally(filtered={reason: len(positions)}))
 
     def rearrange(self, shards: Sequence[Shard | ShardEntry], dropped: Positions) -> None:

@@ -1,9 +1,7 @@
 """Documents out of a knowledge base, in forms that `build` reads back."""
 
-import os
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import islice, repeat
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -11,6 +9,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from kbkit import atomic
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import StoreError
 from kbkit.progress import stage
@@ -82,21 +81,14 @@ def write_lucene(documents: Iterable[Exported], folder: Path) -> None:
     )
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` on success, so that a failure loses no earlier file."""
-    if path.exists() and not path.is_file():  # A device or a pipe is written as it is.
-        yield path
-        return
+def replacing(path: Path) -> AbstractContextManager[Path]:
+    """As `atomic.replacing`, for a file that the user names, which must not cost them a KB."""
+    if path.is_dir():
+        raise StoreError(f"cannot write {path}: it is a folder. Name a file")
     if not path.parent.is_dir():
         raise StoreError(f"cannot write {path}: there is no folder {path.parent}")
-    target = Path(os.path.realpath(path))
+    target = path.resolve()
     inside = target.parent.parent if target.parent.name == PARTS else None
     if (target.name == MANIFEST and is_base(target.parent)) or (inside and is_base(inside)):
         raise StoreError(f"{path} is part of a knowledge base, and will not be overwritten")
-    scratch = target.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    return atomic.replacing(path)

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from kbkit.bases.clashes import among, contested, repeating
 from kbkit.bases.draft import Draft
 from kbkit.execution.collector import uncollected
-from kbkit.store.arrays import release
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
-from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.shelf import Positions
 from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 
@@ -46,9 +46,11 @@ class _Record:
 @uncollected()
 def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
     """Rename, replace or delete as the rows from `first_new` on demand. True if anything is new."""
-    contested = _contested(draft, first_new)
+    positions = contested(draft, first_new)
+    is_new, repeats = positions >= first_new, repeating(draft, positions, first_new)
+    draft.remove(positions[is_new & repeats], "already stored")
     register = _Register(draft, first_new)
-    for record in _records(draft, contested, first_new):
+    for record in _records(draft, positions[~repeats], first_new):
         if record.positions[0] < first_new:
             register.enter(record)
         elif record.action == Action.DELETE:
@@ -58,40 +60,7 @@ def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
         else:
             register.add(record)
     changed = register.apply()
-    return changed or len(contested[contested >= first_new]) < len(draft.shelf) - first_new
-
-
-def _contested(draft: Draft, first_new: int) -> Positions:
-    """The rows, old and new, whose id a new record shares with another or orders deleted."""
-    shelf = draft.shelf
-    old = Shelf([shard for shard, span in shelf if span.start < first_new])
-    starting, orders = [], []
-    for shard in shelf.shards[len(old.shards) :]:
-        keys = np.empty_like(shard.arrays["id_keys"])
-        keys[shard.arrays["id_rows"]] = shard.arrays["id_keys"]
-        actions = shard.arrays["actions"]
-        starting.append(keys[actions != Action.CONTINUE])
-        orders.append(keys[actions == Action.DELETE])
-        release(actions)
-    new = np.concatenate(starting)
-    starting.clear()
-    new.sort()
-    clashing = [new[1:][new[1:] == new[:-1]], *orders]
-    for shard in old.shards:
-        clashing.append(new[_among(new, shard.arrays["id_keys"])])
-    names = keys_of(draft.ledger.renames.values())
-    wanted = _among(names, new)
-    renamed = np.array(list(draft.ledger.renames), np.int64)[wanted]
-    stored = shelf.with_ids(np.unique(np.concatenate([*clashing, names[wanted]])))
-    positions = np.union1d(stored, renamed)
-    return positions.compress(draft.states[positions] != State.REMOVED)
-
-
-def _among(keys: NDArray[np.uint64], ascending: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    if not len(ascending):
-        return np.zeros(len(keys), bool)
-    found: NDArray[np.bool_] = ascending.take(ascending.searchsorted(keys), mode="clip") == keys
-    return found
+    return changed or int(is_new.sum()) < len(draft.shelf) - first_new
 
 
 def _records(draft: Draft, positions: Positions, first_new: int) -> Iterator[_Record]:
@@ -172,7 +141,7 @@ class _Register:
         while True:
             number = self._suffixes[wanted] = self._suffixes.get(wanted, 1) + 1
             name = f"{wanted}~{number}"
-            if name not in self._given_names and not _among(keys_of([name]), self._stored_ids)[0]:
+            if name not in self._given_names and not among(keys_of([name]), self._stored_ids)[0]:
                 return name
 
     @cached_property

@@ -128,6 +128,24 @@ def absorb_small_shards(draft: Draft, executor: Executor) -> None:
         _rewrite(draft, [range(start, len(shards))], executor)
 
 
+def shed_removed(draft: Draft, first_new: int, executor: Executor) -> None:
+    """Rewrite the new shards whose rows are mostly removed, as when an input is repeated."""
+    runs: list[range] = []
+    kept = 0
+    for number, (shard, span) in enumerate(draft.shelf):
+        if span.start < first_new:
+            continue
+        live = draft.states[span] != State.REMOVED
+        if 2 * live.sum() < len(live):
+            if not (runs and runs[-1].stop == number and kept < SHARD_BYTES // 2):
+                runs.append(range(number, number))
+                kept = 0
+            runs[-1] = range(runs[-1].start, number + 1)
+            kept += int(shard.arrays["sizes"][live].sum())
+    if runs:
+        _rewrite(draft, runs, executor)
+
+
 def compact(draft: Draft, executor: Executor) -> None:
     """Rewrite each shard that has removed documents, and merge small neighbours."""
 

@@ -118,6 +118,7 @@ def _add_documents(draft: Draft, given: Input, executor: Executor, *, replace: b
     _read(draft, given, executor)
     if len(draft.shelf) == first_new or not settle_ids(draft, first_new, replace=replace):
         return False
+    layout.shed_removed(draft, first_new, executor)
     deduplicate(draft, executor, first_new)
     layout.absorb_small_shards(draft, executor)
     return True

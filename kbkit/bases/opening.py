@@ -1,7 +1,8 @@
 """An open knowledge base: one snapshot, one outside source, or a union's members side by side."""
 
 import os
-from collections.abc import Iterator, Sequence
+import reprlib
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from datetime import date
 from itertools import chain
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 import msgspec
+import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from kbkit.bases.outsiders import open_lucene, open_web
@@ -142,24 +144,20 @@ class KnowledgeBase:
             parts += [source.documents() for _, source in member.outside]
         return chain.from_iterable(parts)
 
-    def get(self, id: str) -> Document | None:
+    def get(self, id: str | int) -> Document | None:
         """The document with this id. In a union, the first member that has one answers."""
+        id = str(id)
         if self._leaves:
             return next(filter(None, (leaf.get(id) for leaf in self._leaves)), None)
         for _, source in self.outside:
             return source.get(id)
-        for _, snapshot in self.snapshots:
-            for position in snapshot.find([id])[id]:
-                document = snapshot.document(position)
-                if document.id == id and snapshot.state(position) == State.VISIBLE:
-                    return document
-        return None
+        return self.snapshots[0][1].get(id) if self.snapshots else None
 
     def __contains__(self, id: object) -> bool:
-        return isinstance(id, str) and self.get(id) is not None
+        return isinstance(id, str | int) and self.get(id) is not None
 
-    def __getitem__(self, id: str) -> Document:
-        if (document := self.get(str(id))) is None:
+    def __getitem__(self, id: str | int) -> Document:
+        if (document := self.get(id)) is None:
             raise NotFoundError(f"{self.name} has no document with the id {id!r}")
         return document
 
@@ -195,11 +193,21 @@ class KnowledgeBase:
         """As `search`, for many queries on every core. `before` may give a date for each."""
         if isinstance(queries, str):
             raise OptionError("search_many takes a list of queries. For one, call search")
-        if k < 1:
-            raise OptionError(f"k must be at least 1, not {k}")
+        queries = list(queries)
+        for query in queries:
+            if not isinstance(query, str):
+                raise OptionError(
+                    f"a query must be text, not {reprlib.repr(query)}. For a list, call search_many"
+                )
+        if not isinstance(k, int | np.integer) or k < 1:
+            raise OptionError(f"k must be a whole number of at least 1, not {k!r}")
+        if not (where is None or isinstance(where, Mapping)):
+            raise OptionError(
+                f'where maps fields to values, as {{"year": 2020}} does, not {where!r}'
+            )
         self._check(retriever := retriever or self._retriever)
-        request = Request(k, where, before, retriever, weighting or Weighting())
-        return self._view.search(list(queries), request)
+        request = Request(int(k), where, before, retriever, weighting or Weighting())
+        return self._view.search(queries, request)
 
 
 def _name(path: Path) -> str:

@@ -102,7 +102,7 @@ class View:
         self, queries: list[str], cutoffs: NDArray[np.int32], request: Request
     ) -> list[list[Hit]]:
         self._note_exclusions(request.where, cutoffs)
-        hidden = [filters.hidden_rows(shard, request.where) for shard in self._shelf.shards]
+        hidden = filters.hidden_rows(self._shelf, request.where)
         with uncollected():
             return list(map(self._hits, self._rank(queries, Scope(hidden, cutoffs), request)))
 

@@ -1,6 +1,6 @@
 """The `safe` rule: a document may be hidden only behind one that says all that it says."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -32,10 +32,17 @@ def covered(documents: Sequence[Document], fixed: int | None = None) -> Iterator
     The survivor is the one with the most sentences, then with a title, then the earliest. With
     `fixed`, that many documents at the start are the only survivors.
     """
-    wordings = [Wording.of(document) for document in documents]
-    order: Sequence[int] = range(len(wordings))
+    titles = [plain(document.title) for document in documents]
+    uses = Counter(titles)
+    # Most near-duplicates differ in title, which settles it without cutting their sentences.
+    wordings = {
+        index: Wording.of(documents[index])
+        for index, title in enumerate(titles)
+        if uses[title] > 1 or uses[""]
+    }
+    order = list(wordings)
     if fixed is None:
-        order = sorted(order, key=lambda i: (-len(wordings[i].sentences), not wordings[i].title))
+        order.sort(key=lambda i: (-len(wordings[i].sentences), not wordings[i].title))
     holders: dict[str | tuple[str], list[int]] = defaultdict(list)
     for index in order:
         wording = wordings[index]

@@ -121,7 +121,10 @@ def _decide_batch(batch: _Batch) -> Matches:
             for hidden, survivor in covered([documents[index] for index in members], fixed):
                 survivors[members[hidden]] = members[survivor]
         # What is still visible and linked disagrees in something, and is listed as such.
-        forest = comparison.forest(np.flatnonzero(survivors == NOBODY), settings.threshold)
+        broken = np.isin(forest.roots, forest.roots[survivors != NOBODY])
+        rest = comparison.forest(np.flatnonzero(broken & (survivors == NOBODY)), settings.threshold)
+        forest.parents[broken] = rest.parents[broken]
+        forest.similarities[broken] = rest.similarities[broken]
         for hidden in np.flatnonzero(survivors != NOBODY).tolist():
             forest.parents[hidden] = survivor = int(survivors[hidden])
             forest.similarities[hidden] = comparison.similarity(hidden, survivor)

@@ -12,7 +12,7 @@ from kbkit.execution.kernels import kernel
 from kbkit.store.ledger import NOBODY
 from kbkit.store.shard import frozen
 from kbkit.store.sketches import shingles
-from kbkit.text.lexicon import tokenise_texts
+from kbkit.text.lexicon import end_to_end, tokenise
 
 # A document is compared with at most this many before it in a bucket, which keeps time linear. A
 # close pair in a crowded bucket shares several other bands as well.
@@ -33,7 +33,7 @@ class Comparison:
 
     def __init__(self, texts: list[str], sketches: Sketches, labels: NDArray[np.int64]) -> None:
         self._sketches, self._labels = frozen(sketches), labels.astype(np.uint64) << np.uint64(32)
-        found = shingles(tokenise_texts(texts), slice(None))
+        found = shingles(tokenise(*end_to_end(texts)), slice(None))
         owners = np.arange(len(texts) + 1, dtype=np.uint64) << np.uint64(32)
         entries = np.sort(np.repeat(owners[:-1], np.diff(found.offsets)) | found.hashes)
         entries = entries[np.append(True, entries[1:] != entries[:-1])]

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import carray, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from kbkit.execution.kernels import kernel
+from kbkit.execution.kernels import carray, kernel, pointer
 
 
 def address_table(rows: Sequence[Sequence[NDArray[Any]]]) -> NDArray[np.int64]:
@@ -21,17 +19,7 @@ def address_table(rows: Sequence[Sequence[NDArray[Any]]]) -> NDArray[np.int64]:
     return np.array(entries, np.int64).reshape(len(rows), -1 if rows else 0, 2)
 
 
-def _as_pointer(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
-
-    return types.voidptr(address), generate
-
-
-_pointer = intrinsic(_as_pointer)
-
-
 @kernel
 def array_at(entry: NDArray[np.int64], dtype: Any) -> NDArray[Any]:
     """The flat array that an entry of the table stands for."""
-    return carray(_pointer(entry[0]), (entry[1],), dtype)  # type: ignore[no-any-return]
+    return carray(pointer(entry[0]), (entry[1],), dtype)  # type: ignore[no-any-return]

@@ -1,5 +1,6 @@
 """Tasks on this machine's cores."""
 
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,11 @@ from kbkit.execution.collector import uncollected
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+_WORKER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages for kernels' arrays, as NumPy's have.
+}
 
 
 class Executor(Protocol):
@@ -77,7 +83,7 @@ class LocalPool:
 
     def _started(self) -> Any:
         if self._processes is None:
-            self._processes = spawn(self._workers, {"OPENBLAS_NUM_THREADS": "1"})
+            self._processes = spawn(self._workers, _WORKER_ENVIRONMENT)
         return self._processes
 
     def for_models(self) -> Executor:
@@ -125,5 +131,6 @@ def _follow(driver: int) -> None:
 
     # loky takes a worker that has grown by 300 MB for a leaking one, and replaces it.
     process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    gc.set_threshold(100_000)  # Imports make many objects and free none.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,25 +1,23 @@
 """BM25 over any number of shards, with their statistics pooled."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from operator import is_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.errors import InputError, OptionError
+from kbkit.errors import OptionError
 from kbkit.execution.addresses import address_table
 from kbkit.execution.pool import usable_cores
-from kbkit.retrieval.maxscore import MOST_TERMS, Batch, look_up, search, segment_arrays
+from kbkit.retrieval.maxscore import search
+from kbkit.retrieval.probing import look_up, segment_arrays
+from kbkit.retrieval.queries import Queries
 from kbkit.retrieval.ranking import Ranking, Scope
 from kbkit.store.shard import State
 from kbkit.store.shelf import Shelf
-from kbkit.text import analyzer
 from kbkit.text.keys import keys_of
 
 _QUERIES_PER_BATCH = 256
@@ -57,7 +55,7 @@ class Bm25:
 
     @cached_property
     def _whole_scope(self) -> NDArray[np.int64]:
-        return self._scopes([shard.states for shard in self._shelf.shards])
+        return self._scopes(self._shelf.masks)
 
     def _scopes(self, hidden: list[NDArray[np.uint8]]) -> NDArray[np.int64]:
         return address_table(
@@ -69,13 +67,8 @@ class Bm25:
         )
 
     def idf(self, terms: Sequence[str]) -> list[float]:
-        return self._look_up(terms)[0]
-
-    def _look_up(self, terms: Sequence[str]) -> tuple[list[float], NDArray[np.uint32]]:
-        """Each term's inverse document frequency, and where its postings are in each segment."""
-        frequencies, spans = look_up(self._segments, keys_of(terms))
-        total = self._documents
-        return [math.log1p((total - n + 0.5) / (n + 0.5)) for n in frequencies.tolist()], spans
+        values: list[float] = look_up(self._segments, keys_of(terms), self._documents)[0].tolist()
+        return values
 
     def rank(
         self, queries: Sequence[str], k: int, scope: Scope, weighting: Weighting
@@ -90,7 +83,7 @@ class Bm25:
             [weighting.title_weight, k1 * (1 - b), k1 * b / self._mean_length], "f4"
         )
         # The tables hold addresses alone. The shelf and `scope` keep the arrays alive.
-        unfiltered = all(map(is_, scope.hidden, (shard.states for shard in self._shelf.shards)))
+        unfiltered = scope.hidden is self._shelf.masks
         scopes = self._whole_scope if unfiltered else self._scopes(scope.hidden)
         cores = usable_cores()
         size = min(_QUERIES_PER_BATCH, max(16, -(-len(queries) // cores)), max(1, (1 << 22) // k))
@@ -116,22 +109,13 @@ class Bm25:
         cutoffs: NDArray[np.int32],
         constants: NDArray[np.float32],
     ) -> list[Ranking]:
-        bags = [Counter(analyzer.terms(query)) for query in queries]
-        # Numbering terms alphabetically makes the order of equal weights the same in any batch.
-        numbers = {term: n for n, term in enumerate(sorted({t for bag in bags for t in bag}))}
-        idf, spans = self._look_up(list(numbers))
-        sizes = [len(bag) for bag in bags]
-        if max(sizes) > MOST_TERMS:
-            raise InputError(f"a query may have {MOST_TERMS:,} distinct terms, not {max(sizes):,}")
-        terms = np.array([numbers[term] for bag in bags for term in bag], np.int64)
-        weights = (np.array(idf)[terms] * [n for bag in bags for n in bag.values()]).astype("f4")
-        order = np.lexsort((terms, -weights, np.repeat(np.arange(len(bags)), sizes)))
-        batch = Batch(np.cumsum([0, *sizes], dtype=np.int64), terms[order], weights[order], cutoffs)
-        heaps = search(self._segments, scopes, spans, batch, constants, k)
+        analysed = Queries(queries)
+        idf, spans = look_up(self._segments, analysed.keys, self._documents)
+        heaps = search(self._segments, scopes, spans, analysed.weighed(idf), cutoffs, constants, k)
         best = np.sort(heaps, axis=1)[:, ::-1]
         scores = (best >> np.uint64(32)).astype(np.uint32).view(np.float32).tolist()
         positions = (~best.astype(np.uint32)).tolist()
-        found = np.count_nonzero(best, axis=1).tolist()
+        found = (best > 0).sum(axis=1).tolist()
         return [
             Ranking(where[:count], score[:count])
             for where, score, count in zip(positions, scores, found, strict=True)

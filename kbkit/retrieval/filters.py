@@ -10,19 +10,18 @@ from numpy.typing import NDArray
 
 from kbkit.errors import InputError, OptionError
 from kbkit.records import Claim
-from kbkit.retrieval.protocol import Before, Where
+from kbkit.retrieval.protocol import Before, Where, accepted
 from kbkit.store.facets import facet
-from kbkit.store.shard import Shard, frozen
 from kbkit.store.shelf import Shelf
-from kbkit.text.dates import readings
+from kbkit.text.dates import is_day_first, readings
 from kbkit.text.keys import keys_of
 
 _log = logging.getLogger(__name__)
 
 
-def cutoff_day(written: date | str) -> date:
+def cutoff_day(written: date | str, day_first: bool | None = None) -> date:
     """The first day that a cut-off leaves out. `2016` leaves out all of 2016."""
-    found = readings(str(written))
+    found = readings(str(written), day_first)
     if not found:
         raise OptionError(f"{written!r} is not a date. Write it as YYYY-MM-DD")
     if len(found) > 1:
@@ -36,7 +35,7 @@ def cutoffs(before: date | str | None, claims: Sequence[Claim]) -> date | list[d
     """Resolve `before`, which is a date or the name of the claims' date column."""
     if before is None:
         return None
-    if isinstance(before, date) or readings(before):
+    if not isinstance(before, str) or readings(before):
         return cutoff_day(before)
     columns = dict.fromkeys(column for claim in claims for column in claim.meta)
     column = next((name for name in columns if facet(name, "") == facet(before, "")), None)
@@ -46,10 +45,11 @@ def cutoffs(before: date | str | None, claims: Sequence[Claim]) -> date | list[d
             f"(they have: {', '.join(columns) or 'no other columns'})"
         )
     days: list[date | None] = []
-    for claim in claims:
-        written = str(claim.meta.get(column) or "").strip()
+    cells = [str(claim.meta.get(column) or "").strip() for claim in claims]
+    day_first = is_day_first(cells)
+    for claim, written in zip(claims, cells, strict=True):
         try:
-            days.append(cutoff_day(written) if written else None)
+            days.append(cutoff_day(written, day_first) if written else None)
         except OptionError as error:
             raise InputError(f"claim {claim.id}, column {column!r}: {error}") from None
     if undated := days.count(None):
@@ -58,22 +58,23 @@ def cutoffs(before: date | str | None, claims: Sequence[Claim]) -> date | list[d
 
 
 def cutoff_ordinals(before: Before, queries: int) -> NDArray[np.int32]:
-    if before is None or isinstance(before, date | str):
+    if before is None or isinstance(before, date | str | int):
         return np.full(queries, 0 if before is None else cutoff_day(before).toordinal(), np.int32)
     if len(before) != queries:
         raise OptionError(f"before has {len(before)} dates for {queries} queries")
     return np.array([0 if day is None else cutoff_day(day).toordinal() for day in before], np.int32)
 
 
-def hidden_rows(shard: Shard, where: Where | None) -> NDArray[np.uint8]:
-    """Non-zero in each row that is masked or fails `where`."""
-    hidden = shard.states
+def hidden_rows(shelf: Shelf, where: Where | None) -> list[NDArray[np.uint8]]:
+    """For each shard, non-zero in each row that is masked or fails `where`."""
+    masks = shelf.masks
     for field, wanted in (where or {}).items():
-        values = wanted if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
-        failing = np.ones(len(hidden), np.uint8)
-        failing[shard.rows_with("facet", keys_of(facet(field, value) for value in values))] = 0
-        hidden = frozen(hidden | failing)
-    return hidden
+        keys = keys_of(facet(field, value) for value in accepted(wanted))
+        failing = [np.ones(len(mask), np.uint8) for mask in masks]
+        for shard, rows in zip(shelf.shards, failing, strict=True):
+            rows[shard.rows_with("facet", keys)] = 0
+        masks = list(map(np.bitwise_or, masks, failing))
+    return masks
 
 
 def fields(shelf: Shelf) -> list[str]:

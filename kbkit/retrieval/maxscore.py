@@ -1,8 +1,8 @@
-"""Exact top-k BM25 with two passes over each segment.
+"""Exact top-k BM25, a segment at a time.
 
-The first pass adds up an upper bound of each document's score, in 16-bit integers and from the
-postings' codes alone. As in MaxScore, it skips the terms too light to matter by themselves. The
-second pass scores exactly the few documents whose bound reaches the k-th best score so far.
+For each query, an upper bound of every document's score is added up in 16-bit integers, from the
+postings' codes alone. As in MaxScore, terms too light to matter by themselves are added only for
+documents that can still reach the bar, the k-th best score so far. Those left are scored exactly.
 
 A query's terms come in a fixed order, heaviest first, and an exact score is always summed in that
 order. So it is the same to the last bit whatever was pruned, and in every layout.
@@ -17,126 +17,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.execution.addresses import array_at
-from kbkit.execution.kernels import kernel
-from kbkit.store.arrays import Array
+from kbkit.execution.kernels import LANES, at_least, kernel, prefetch, trailing_zeros
+from kbkit.retrieval.probing import CODES, ESCAPES, FLOORS, LENGTHS, ROWS, bisect, locate
+from kbkit.retrieval.queries import MOST_TERMS, Batch
 from kbkit.store.postings import ESCAPE, FREQUENCIES, SEGMENT_ROWS
-from kbkit.store.shard import Segment
 
-MOST_TERMS = 10_000
-"""Each term's bound is rounded up, and the sum must still fit in 16 bits."""
-
-# The skipped terms together weigh less than this share of the k-th best score. MaxScore allows 1,
-# but each step towards that leaves many more documents to score exactly.
-_SKIPPED_SHARE = 0.25
-_POSTINGS_PER_PROBE = 24  # A binary search costs as much as walking this many postings.
+# The light terms together weigh less than this share of the bar. MaxScore allows 1, but each step
+# towards that leaves many more candidates to look up.
+_LIGHT_SHARE = 0.35
 _SLACK = 1.001  # Covers rounding, so that a bound is never below the score that it bounds.
-_LISTED = np.float32(1e-30)  # Marks a candidate's sum, and is lost in the first addition.
+_NO_BOUND = 1 << 16
+
+Shorts = NDArray[np.uint16]
 
 
-class Batch(NamedTuple):
-    """Query `q` has the terms and weights from `offsets[q]` to `offsets[q + 1]`."""
+class _Scratch(NamedTuple):
+    """Each has room for a segment's rows. `bounds` and `slots` are all zero between queries."""
 
-    offsets: NDArray[np.int64]
-    terms: NDArray[np.int64]
-    weights: NDArray[np.float32]
-    cutoffs: NDArray[np.int32]
-
-
-@kernel
-def _lower_bound(values: NDArray[np.integer], low: int, high: int, value: np.integer) -> int:
-    """The first index in the range whose value is not below `value`, found without branching."""
-    size = high - low
-    while size > 1:
-        half = size >> 1
-        low += half * (values[np.uint64(low + half - 1)] < value)
-        size -= half
-    return low + (size == 1 and values[np.uint64(low)] < value)
-
-
-def segment_arrays(segment: Segment) -> tuple[Array, ...]:
-    """A segment's row of the address table that `look_up` and `search` take."""
-    return *segment.postings, segment.hidden_frequencies
-
-
-@kernel
-def look_up(segments: NDArray[np.int64], keys: NDArray[np.uint64]) -> tuple[Array, Array]:
-    """The visible documents that hold each key, and its range of postings in each segment."""
-    frequencies = np.zeros(len(keys), np.int64)
-    spans = np.zeros((len(segments), len(keys), 2), np.uint32)
-    for number, segment in enumerate(segments):
-        terms, starts = array_at(segment[0], np.uint64), array_at(segment[1], np.uint32)
-        hidden = array_at(segment[7], np.uint32)
-        masked = len(hidden) // 2
-        for index, key in enumerate(keys):
-            term = _lower_bound(terms, 0, len(terms), key)
-            if term < len(terms) and terms[term] == key:
-                end = min(starts[term + 1], segment[2, 1])  # In range even if damaged.
-                spans[number, index, 0], spans[number, index, 1] = min(starts[term], end), end
-                frequencies[index] += starts[term + 1] - starts[term]
-                at = _lower_bound(hidden, 0, masked, np.uint32(term))
-                if at < masked and hidden[at] == term:
-                    frequencies[index] -= hidden[masked + at]
-    return frequencies, spans
+    bounds: Shorts
+    slots: Shorts
+    candidates: Shorts
+    places: NDArray[np.uint32]
+    sums: NDArray[np.float32]
+    norms: NDArray[np.float32]
 
 
 @kernel
 def _replace_worst(heaps: NDArray[np.uint64], query: int, result: np.uint64) -> None:
-    at, size = 0, heaps.shape[1]
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        if child + 1 < size and heaps[query, child + 1] < heaps[query, child]:
-            child += 1
-        if heaps[query, child] >= result:
+    at, last = 0, heaps.shape[1] - 1
+    while 2 * at < last:
+        left = np.uint64(2 * at + 1)
+        right = min(left + np.uint64(1), np.uint64(last))
+        worse = min(heaps[query, left], heaps[query, right])
+        if worse >= result:
             break
-        heaps[query, at] = heaps[query, child]
-        at = child
+        heaps[query, np.uint64(at)] = worse
+        at = 2 * at + 1 + (heaps[query, right] < heaps[query, left])
     heaps[query, at] = result
-
-
-@kernel
-def _add_bounds(
-    rows: NDArray[np.uint16],
-    codes: NDArray[np.uint8],
-    steps: NDArray[np.uint16],
-    needed: np.uint16,
-    bounds: NDArray[np.uint16],
-    candidates: NDArray[np.uint16],
-    count: int,
-) -> int:
-    """Add one term's postings, and list each row whose bound thereby reaches `needed`."""
-    for posting in range(len(rows)):
-        row, step = rows[posting], steps[codes[posting]]
-        bounds[row] = bound = np.uint16(bounds[row] + step)
-        if bound >= needed and bound - step < needed:
-            candidates[count] = row
-            count += 1
-    return count
-
-
-@kernel
-def _bound_of_best(bounds: NDArray[np.uint16], rows: NDArray[np.uint16], wanted: int) -> int:
-    """A round bound that at least `wanted` rows reach. The first, of heavy terms, tell enough."""
-    counts = np.zeros(256, np.int32)
-    for row in rows[: 32 * wanted]:
-        counts[bounds[row] >> 8] += 1
-    level = 255
-    while level and counts[level] < wanted:
-        counts[level - 1] += counts[level]
-        level -= 1
-    return level << 8
-
-
-@kernel
-def _between(
-    bounds: NDArray[np.uint16], rows: NDArray[np.uint16], least: int, most: int, found: Array
-) -> int:
-    """Copy to `found` the rows whose bound is in a range."""
-    count = 0
-    for row in rows:
-        if np.uint64(np.int64(bounds[row]) - least) < np.uint64(most - least):
-            found[count] = row
-            count += 1
-    return count
 
 
 @kernel
@@ -146,25 +63,59 @@ def _bar(heaps: NDArray[np.uint64], query: int) -> float:
 
 
 @kernel
+def _between(bounds: Shorts, least: int, beyond: int, found: Shorts) -> int:
+    """List the rows whose bound is in a range. Stop soon after `found` is `LANES` short of full."""
+    count = 0
+    for start in range(0, len(bounds), LANES):
+        chosen = at_least(bounds, start, least)
+        if chosen:
+            if beyond < _NO_BOUND:
+                chosen &= ~at_least(bounds, start, beyond)
+            while chosen:
+                found[np.uint64(count)] = start + trailing_zeros(chosen)
+                count += 1
+                chosen &= chosen - np.uint64(1)
+            if count > len(found) - LANES:
+                break
+    return count
+
+
+@kernel
+def _bound_of_best(bounds: Shorts, wanted: int, scratch: Shorts) -> int:
+    """Nearly the highest bound that `wanted` rows reach."""
+    least, beyond = 1, _NO_BOUND
+    while beyond - least > 1 + (beyond >> 4):
+        middle = (least + beyond) >> 1
+        if _between(bounds, middle, _NO_BOUND, scratch[: wanted + LANES]) >= wanted:
+            least = middle
+        else:
+            beyond = middle
+    return least
+
+
+@kernel
 def search(
     segments: NDArray[np.int64],
     scopes: NDArray[np.int64],
     spans: NDArray[np.uint32],
     batch: Batch,
+    cutoffs: NDArray[np.int32],
     constants: NDArray[np.float32],
     k: int,
 ) -> NDArray[np.uint64]:
     """A heap of results for each query. `scopes` has each segment's hidden rows and last days."""
-    heaps = np.zeros((len(batch.cutoffs), k), np.uint64)
-    bounds, sums = np.zeros(SEGMENT_ROWS, np.uint16), np.zeros(SEGMENT_ROWS, np.float32)
-    lists = np.empty((2, SEGMENT_ROWS), np.uint16)
+    heaps, size = np.zeros((len(cutoffs), k), np.uint64), SEGMENT_ROWS
+    scratch = _Scratch(
+        np.zeros(size, np.uint16), np.zeros(size, np.uint16), np.empty(size, np.uint16),
+        np.empty(size, np.uint32), np.empty(size, np.float32), np.empty(size, np.float32),
+    )  # fmt: skip
     position = 0
     for number, segment in enumerate(segments):
         _search_segment(
-            segment, scopes[number], position, spans[number], batch, constants,
-            bounds, sums, lists, heaps,
+            segment, scopes[number], position, spans[number], batch, cutoffs, constants, scratch,
+            heaps,
         )  # fmt: skip
-        position += segment[5, 1]
+        position += segment[LENGTHS, 1]
     return heaps
 
 
@@ -175,21 +126,21 @@ def _search_segment(
     first_position: int,
     spans: NDArray[np.uint32],
     batch: Batch,
+    cutoffs: NDArray[np.int32],
     constants: NDArray[np.float32],
-    bounds: NDArray[np.uint16],
-    sums: NDArray[np.float32],
-    lists: NDArray[np.uint16],
+    scratch: _Scratch,
     heaps: NDArray[np.uint64],
 ) -> None:
-    """Offer one segment's documents to each heap. `bounds` and `sums` are zero before and after."""
-    rows, codes = array_at(segment[2], np.uint16), array_at(segment[3], np.uint8)
-    escapes = array_at(segment[4], np.uint32).reshape((3, segment[4, 1] // 3))
-    lengths, floors = array_at(segment[5], np.uint32), array_at(segment[6], np.uint32)
-    hidden, last_days = array_at(scope[0], np.uint8), array_at(scope[1], np.int32)
-    query_offsets, query_terms, weights, cutoffs = batch
+    """Offer one segment's documents to each query's heap."""
+    rows, codes = array_at(segment[ROWS], np.uint16), array_at(segment[CODES], np.uint8)
+    escapes, escaped = array_at(segment[ESCAPES], np.uint32), segment[ESCAPES, 1] // 3
+    lengths, floors = array_at(segment[LENGTHS], np.uint32), array_at(segment[FLOORS], np.uint32)
+    hidden, days = array_at(scope[0], np.uint8), array_at(scope[1], np.int32)
+    offsets, terms, weights = batch
     title_weight, norm_base, norm_slope = constants[0], constants[1], constants[2]
-    listed, candidates = lists[0], lists[1]
-    frequencies = np.empty(ESCAPE, np.float32)
+    bounds, slots, candidates, places, sums, norms = scratch
+    used = bounds[: (len(lengths) + LANES - 1) // LANES * LANES]
+    frequencies, escape = np.ones(ESCAPE + 1, np.float32), np.empty(1, np.uint32)
     saturations, steps = np.ones(256, np.float32), np.empty(256, np.uint16)
     for kind in range(ESCAPE):
         frequencies[kind] = title_weight * np.float32(FREQUENCIES[kind, 0]) + FREQUENCIES[kind, 1]
@@ -197,72 +148,94 @@ def _search_segment(
             norm = norm_base + norm_slope * floors[bucket]
             saturations[8 * kind + bucket] = frequencies[kind] / (frequencies[kind] + norm)
 
-    def add_exactly(term: int, weight: np.float32, count: int) -> None:
-        """Add a term's score to the sums of the first `count` candidates."""
-        low, high = int(np.int64(spans[term, 0])), int(np.int64(spans[term, 1]))
-        probing = count * _POSTINGS_PER_PROBE < high - low
-        for step in range(count if probing else high - low):
-            posting = low + step
-            if probing:
-                posting = _lower_bound(rows, low, high - 1, candidates[step])
-                if rows[posting] != candidates[step]:
-                    continue
-            row = rows[np.uint64(posting)]
-            if not sums[row]:
+    def span(index: int) -> tuple[int, int]:
+        return int(np.int64(spans[terms[index], 0])), int(np.int64(spans[terms[index], 1]))
+
+    def set_steps(factor: float) -> None:
+        for code in range(256):
+            steps[code] = np.int32(np.float32(factor) * saturations[code]) + 1
+
+    def add_bounds(start: int, stop: int) -> None:
+        for posting in range(np.uint64(start), np.uint64(stop)):
+            bounds[rows[posting]] += steps[codes[posting]]
+
+    def narrowed(start: int, stop: int, needed: int, count: int) -> int:
+        """Add a light term to the candidates' bounds, and keep those that reach `needed`."""
+        locate(rows, start, stop, candidates[:count], places, slots)
+        kept = 0
+        for at in range(count):
+            row, posting = candidates[at], places[at]
+            bounds[row] += steps[codes[posting]] * (rows[posting] == row)
+            candidates[np.uint64(kept)] = row
+            kept += bounds[row] >= needed
+        return kept
+
+    def in_scope(cutoff: int, count: int) -> int:
+        kept = 0
+        for at in range(count):
+            row = candidates[at]
+            if row >= len(lengths) or hidden[row]:
                 continue
-            if codes[posting] >> 3 < ESCAPE:
-                frequency = frequencies[codes[posting] >> 3]
-            else:
-                at = _lower_bound(escapes[0], 0, escapes.shape[1] - 1, np.uint32(posting))
-                frequency = title_weight * np.float32(escapes[1, at]) + np.float32(escapes[2, at])
-            norm = norm_base + norm_slope * np.float32(lengths[row])
-            sums[row] += weight * frequency / (frequency + norm)
+            if not cutoff or (len(days) and days[row] < cutoff):
+                candidates[kept], sums[kept] = row, 0
+                norms[kept] = norm_base + norm_slope * np.float32(lengths[row])
+                kept += 1
+        return kept
+
+    def add_exactly(start: int, stop: int, weight: np.float32, count: int) -> None:
+        locate(rows, start, stop, candidates[:count], places, slots)
+        for at in range(count):
+            posting = places[at]
+            frequency = frequencies[codes[posting] >> 3]
+            if codes[posting] >> 3 == ESCAPE and escaped:
+                bisect(escapes, 0, escaped, places[at : at + 1], escape)
+                frequency = title_weight * np.float32(escapes[escaped + escape[0]])
+                frequency += np.float32(escapes[2 * escaped + escape[0]])
+            holds = np.float32(rows[posting] == candidates[at])
+            sums[at] += holds * (weight * frequency / (frequency + norms[at]))
 
     for query in range(len(heaps)):
-        first, end = query_offsets[query], query_offsets[query + 1]
-        bar = _bar(heaps, query)
+        first, end, bar = offsets[query], offsets[query + 1], _bar(heaps, query)
         # A term adds less than its weight, so the weights bound whatever is not added up.
-        split, skipped, total = end, 0.0, 0.0
+        first_light, light, total = end, 0.0, 0.0
         for index in range(end - 1, first - 1, -1):
-            term = query_terms[index]
-            total += weights[index] * (spans[term, 0] < spans[term, 1])
-            if total < _SKIPPED_SHARE * bar:
-                split, skipped = index, total
+            start, stop = span(index)
+            prefetch(rows, start)
+            prefetch(codes, start)
+            total += weights[index] * (start < stop)
+            if total < _LIGHT_SHARE * bar:
+                first_light, light = index, total
         if total <= bar:
             continue
 
         scale = (65_000 - MOST_TERMS) / total
-        needed, reached = np.uint16(max(1.0, (bar - skipped) * scale)), 0
-        for index in range(first, split):
-            start, stop = spans[query_terms[index], 0], spans[query_terms[index], 1]
+        for index in range(first, first_light):
+            start, stop = span(index)
             if start < stop:
-                factor = np.float32(weights[index] * scale)
-                for code in range(len(steps)):
-                    steps[code] = np.int32(factor * saturations[code]) + 1
-                reached = _add_bounds(
-                    rows[start:stop], codes[start:stop], steps, needed, bounds, listed, reached
-                )
+                set_steps(weights[index] * scale)
+                add_bounds(start, stop)
 
-        # Of many candidates the likeliest go first, and raise the bar for the others.
-        least, most = 1, 1 << 16
-        if reached > 8 * heaps.shape[1]:
-            least = _bound_of_best(bounds, listed[:reached], 2 * heaps.shape[1])
-        while reached and least < most:
-            count = 0
-            for row in candidates[: _between(bounds, listed[:reached], least, most, candidates)]:
-                if row >= len(lengths) or hidden[row]:
-                    continue
-                if not cutoffs[query] or (len(last_days) and last_days[row] < cutoffs[query]):
-                    candidates[count], sums[row] = row, _LISTED
-                    count += 1
-            for index in range(first, end if count else first):
-                add_exactly(query_terms[index], weights[index], count)
-            for row in candidates[:count]:
-                result = np.uint64(np.float32(sums[row]).view(np.uint32)) << np.uint64(32)
-                result |= np.uint64(0xFFFFFFFF - first_position - row)
-                sums[row] = 0
+        least, beyond = max(1, int((bar - light) * scale)), _NO_BOUND
+        if not bar:  # The likeliest go first, and set a bar for the others.
+            least = _bound_of_best(used, heaps.shape[1] * 5 // 4, candidates)
+        while least < beyond:
+            count, unadded = _between(used, least, beyond, candidates), light
+            for index in range(first_light, end):
+                start, stop = span(index)
+                if start < stop and count:
+                    set_steps(weights[index] * scale)
+                    unadded -= weights[index]
+                    count = narrowed(start, stop, int((bar - unadded) * scale), count)
+            count = in_scope(cutoffs[query], count)
+            for index in range(first, end):
+                start, stop = span(index)
+                if start < stop and count:
+                    add_exactly(start, stop, weights[index], count)
+            for at in range(count):
+                result = np.uint64(np.float32(sums[at]).view(np.uint32)) << np.uint64(32)
+                result |= np.uint64(0xFFFFFFFF - first_position - candidates[at])
                 if result > heaps[query, 0]:
                     _replace_worst(heaps, query, result)
-            least, most = max(1, int((_bar(heaps, query) - skipped) * scale)), least
-        for at in range(len(lengths)):
-            bounds[at] = 0
+            least, beyond = max(1, int((_bar(heaps, query) - light) * scale)), least
+        for row in range(len(used)):
+            used[row] = 0

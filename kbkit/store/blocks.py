@@ -7,8 +7,9 @@ pages, so one value holds many blocks.
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar
 from weakref import WeakValueDictionary
@@ -24,33 +25,41 @@ from kbkit.records import Document
 from kbkit.store.arrays import Array, Arrays
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path, scratch_path, seal
+from kbkit.text.lexicon import PADDING
 
-_BLOCK_BYTES = 1 << 14
+_BLOCK_BYTES = 15_000  # Past 16 KiB, zstd copies its dictionary's tables for each block.
 _BLOCKS_PER_VALUE = 256
 _DICTIONARY_BYTES = 1 << 18
 _TRAINING_BLOCKS = 128
 _FIELDS = 4
 
 
-@dataclass(frozen=True, slots=True)
 class Packed:
     """Documents as UTF-8, end to end: id, title, text and JSON meta of each in turn."""
 
-    utf8: bytes
-    bounds: NDArray[np.int64]
-    titles: list[bytes]
-    texts: list[bytes]
+    def __init__(self) -> None:
+        self._batches: list[bytes] = []
+        self._lengths = [np.zeros(1, np.int64)]
 
-    @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Packed":
+    def add(self, documents: Sequence[Document]) -> list[list[bytes]]:
+        """Append documents, and give their ids, titles, texts and metas."""
         encode = msgspec.json.encode
-        fields: list[bytes] = []
-        for each in documents:
-            meta = encode(each.meta) if each.meta else b""
-            fields += (each.id.encode(), each.title.encode(), each.text.encode(), meta)
-        bounds = np.zeros(len(fields) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, fields), np.int64, len(fields)), out=bounds[1:])
-        return cls(b"".join(fields), bounds, fields[1::_FIELDS], fields[2::_FIELDS])
+        fields = [b""] * (_FIELDS * len(documents))
+        for place, name in enumerate(("id", "title", "text")):
+            fields[place::_FIELDS] = map(str.encode, map(attrgetter(name), documents))
+        fields[3::_FIELDS] = [encode(each.meta) if each.meta else b"" for each in documents]
+        self._batches.append(b"".join(fields))
+        self._lengths.append(np.fromiter(map(len, fields), np.int64, len(fields)))
+        return [fields[place::_FIELDS] for place in range(_FIELDS)]
+
+    @cached_property
+    def utf8(self) -> bytes:
+        batches, self._batches = self._batches, []
+        return b"".join([*batches, PADDING])
+
+    @cached_property
+    def bounds(self) -> NDArray[np.int64]:
+        return np.concatenate(self._lengths).cumsum()
 
     def sizes(self) -> NDArray[np.uint32]:
         return np.diff(self.bounds[::_FIELDS]).astype(np.uint32)

@@ -1,5 +1,6 @@
 """The manifest: the one file that says what a knowledge base is. Replacing it commits a change."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -180,9 +181,12 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _why_not(folder: Path) -> str:
     if not folder.exists():
+        siblings = [path.parent.name for path in folder.parent.glob(f"*/{MANIFEST}")]
+        for near in get_close_matches(folder.name, siblings, 1):
+            return f"there is no such folder. Did you mean {folder.with_name(near)}?"
         return "there is no such folder. Make one with `kbkit build`"
     if not folder.is_dir():
         return f"it is a file. To index it, run `kbkit build NAME {folder}`"
     if (folder / PENDING).exists():
         return "its build has not finished. Run the same command again to resume it"
-    return f"it has no {MANIFEST}"
+    return f"it has no {MANIFEST}. To index its files, run `kbkit build NAME {folder}`"

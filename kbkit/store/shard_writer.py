@@ -5,6 +5,7 @@ from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from kbkit.records import Document
 from kbkit.store.arrays import Array, write_arrays
@@ -18,6 +19,7 @@ from kbkit.text.keys import keys_of
 from kbkit.text.lexicon import tokenise
 
 _SEGMENT_CHARACTERS = 36 << 20
+_BATCH_ROWS = 512  # So few documents are still in the cache when they are packed and freed.
 
 
 class Action(IntEnum):
@@ -45,28 +47,36 @@ class ShardWriter:
         self._segment_rows = [0]
         self._actions = bytearray()
         self._waiting: list[Document] = []
-        self._characters = 0
+        self._packed, self._characters = Packed(), 0
 
     def add(self, document: Document, action: Action = Action.ADD) -> None:
         self._waiting.append(document)
         self._actions.append(action)
         self._characters += len(document.text) + len(document.title)
-        if self._characters >= _SEGMENT_CHARACTERS or len(self._waiting) == SEGMENT_ROWS:
+        rows = len(self._actions) - self._segment_rows[-1]
+        if self._characters >= _SEGMENT_CHARACTERS or rows == SEGMENT_ROWS:
             self._write_segment()
+        elif len(self._waiting) == _BATCH_ROWS:
+            self._pack()
 
-    def _write_segment(self) -> None:
-        documents, self._waiting, self._characters = self._waiting, [], 0
-        packed = Packed.of(documents)
-        self._blocks.add(packed)
+    def _pack(self) -> None:
+        documents, self._waiting = self._waiting, []
+        _, titles, texts, metas = self._packed.add(documents)
+        self._columns["digests"].append(digests(titles, texts))
+        meta_keys = [xxh3_64_intdigest(meta) if meta else 0 for meta in metas]
+        self._columns["meta_keys"].append(np.array(meta_keys, np.uint64))
         ids = [document.id for document in documents]
         self._columns["id_keys"].append(keys_of(map(whole_id, ids) if self._chunked else ids))
-        self._columns["digests"].append(digests(packed))
-        self._columns["sizes"].append(packed.sizes())
         if self._indexed:
             self._facets.add([document.meta for document in documents])
-            utf8, spans = packed.utf8, packed.title_and_text_spans()
-            del documents, packed  # Two more copies of the text, which indexing does not need.
-            tokens = tokenise(utf8, spans)
+
+    def _write_segment(self) -> None:
+        self._pack()
+        packed, self._packed, self._characters = self._packed, Packed(), 0
+        self._blocks.add(packed)
+        self._columns["sizes"].append(packed.sizes())
+        if self._indexed:
+            tokens = tokenise(packed.utf8, packed.title_and_text_spans())
             if self._sketched:
                 found = shingles(tokens, slice(1, None, 2))
                 self._columns["sketches"].append(sketches(found))
@@ -76,12 +86,14 @@ class ShardWriter:
 
     def finish(self) -> ShardEntry | None:
         """The finished shard, or `None` if it was given no documents."""
-        if self._waiting:
+        if len(self._actions) > self._segment_rows[-1]:
             self._write_segment()
         if not self._actions:
             return None
         documents, arrays = self._blocks.finish()
         arrays |= {name: np.concatenate(column) for name, column in self._columns.items()}
+        if not arrays["meta_keys"].any():
+            del arrays["meta_keys"]
         order = arrays["id_keys"].argsort()
         arrays |= {
             "id_keys": arrays["id_keys"][order],

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest, xxh3_128_digest
 
 from kbkit.execution.kernels import kernel
-from kbkit.store.blocks import Packed
 from kbkit.text.keys import keys_of
 from kbkit.text.lexicon import Tokens
 from kbkit.text.sentences import plain
@@ -34,9 +33,9 @@ class Shingles:
     offsets: NDArray[np.int64]
 
 
-def digests(packed: Packed) -> NDArray[np.uint64]:
+def digests(titles: list[bytes], texts: list[bytes]) -> NDArray[np.uint64]:
     """128 bits that stand for each document's title and text."""
-    found = map(xxh3_128_digest, packed.texts, map(xxh3_64_intdigest, packed.titles))
+    found = map(xxh3_128_digest, texts, map(xxh3_64_intdigest, titles))
     return np.frombuffer(b"".join(found), np.uint64).reshape(-1, 2)
 
 

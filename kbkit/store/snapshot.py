@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -93,6 +94,17 @@ class Snapshot:
         origins = self.manifest.origins
         index = bisect_right(origins, position, key=lambda origin: origin.start)
         return origins[index - 1].name if index else None
+
+    def get(self, id: str) -> Document | None:
+        """The visible document or passage with this id."""
+        name = whole_id(id) if self.chunked else id
+        for position in chain(self._renamed.get(name, ()), self.shelf.with_id(keys_of([name])[0])):
+            if (
+                self.state(position) == State.VISIBLE
+                and (found := self.document(position)).id == id
+            ):
+                return found
+        return None
 
     def find(self, ids: list[str]) -> dict[str, list[int]]:
         """Positions by id, duplicates included. A chunked document's id finds all its passages."""

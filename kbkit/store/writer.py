@@ -11,7 +11,7 @@ from typing import Literal, Protocol, TypeVar
 import msgspec
 from filelock import FileLock, Timeout
 
-from kbkit.errors import StoreError
+from kbkit.errors import BusyError, StoreError
 from kbkit.store.manifest import (
     MANIFEST,
     PART_NAME,
@@ -45,8 +45,10 @@ def writing(folder: Path, intent: Intent) -> Iterator[None]:
             finally:
                 _tidy(folder, existed)
     except Timeout:
-        raise StoreError(f"another process is writing to {folder}. Wait until it ends") from None
+        raise BusyError(f"another process is writing to {folder}. Wait until it ends") from None
     except OSError as error:
+        if error.errno is None or isinstance(error, ConnectionError | TimeoutError):
+            raise  # Not the disk's, but from the caller's own source of documents.
         raise StoreError(
             f"cannot change {folder}: {error}. Mend that and run the command again to resume"
         ) from error

@@ -3,6 +3,7 @@
 import calendar
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ _ISO = re.compile(
 )
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3})?")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
+_SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
 
 
 class Period(NamedTuple):
@@ -22,7 +24,7 @@ class Period(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def readings(written: str) -> tuple[Period, ...]:
+def readings(written: str, day_first: bool | None = None) -> tuple[Period, ...]:
     """Each way to read a date, earliest first: `01/02/2024` has two, and a non-date has none."""
     written = written.strip().removesuffix(".0")
     try:
@@ -33,9 +35,20 @@ def readings(written: str) -> tuple[Period, ...]:
         if len(written) > 64 or written.isdigit():
             return ()
         orders = [True] if _DOTTED.match(written) else [False, True]
-        return tuple(sorted({_spelled(written, day_first) for day_first in orders}))
+        if day_first is not None and _SLASHED.match(written):
+            orders = [day_first]
+        return tuple(sorted({_spelled(written, order) for order in orders}))
     except (ValueError, ArithmeticError):
         return ()
+
+
+def is_day_first(column: Iterable[str]) -> bool | None:
+    """The order that dates such as `13/01/2024` show, if some show it and they agree."""
+    pairs = [(int(each[1]), int(each[2])) for each in map(_SLASHED.match, column) if each]
+    orders = {
+        first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)
+    }
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _period(year: int, month: int | None = None, day: int | None = None) -> Period:

@@ -3,29 +3,22 @@
 import itertools
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.execution.kernels import kernel
+from kbkit.execution.kernels import LANES, at_least, kernel, prefetch, trailing_zeros
 from kbkit.text import analyzer
 from kbkit.text.keys import keys_of
 
 STOP = np.uint64(0)
 """The term key of a stop word."""
+PADDING = bytes(2 * LANES)
+"""Kernels read past the last text. Bytes that end with this need not be copied to allow that."""
 
 _MOST_WORDS = 1 << 21  # A lexicon that has seen this many starts afresh, which bounds its memory.
-_IN_RUN, _DIGIT, _POINT = 1, 2, 4
-_CLASSES = np.array(
-    [
-        _IN_RUN * (character > "\x7f" or character.isalnum() or character == "'")
-        + _DIGIT * ("0" <= character <= "9")
-        + _POINT * (character in ".,")
-        for character in map(chr, range(256))
-    ],
-    np.uint8,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +48,7 @@ class Lexicon:
 
     def tokenise(self, utf8: bytes, spans: NDArray[np.int64]) -> Tokens:
         """Tokenise the texts that start and end at each row of `spans`."""
-        data = np.frombuffer(utf8.ljust(8), np.uint8)
+        data = np.frombuffer(utf8.ljust(int(spans.max()) + len(PADDING)), np.uint8)
         eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One from every byte on.
         runs = np.empty(len(data) // 2 + len(spans), np.uint32)
         offsets = np.zeros(len(spans) + 1, np.int64)
@@ -68,15 +61,15 @@ class Lexicon:
             )  # fmt: skip
             self._learn(unseen[:written].tobytes().decode().split(" ")[:-1])
             if text < len(spans):
-                self._table = _doubled(self._table)
+                smaller, self._table = self._table, np.zeros((2 * len(self._table), 2), np.uint64)
+                _refill(self._table, smaller)
         words = _expand(runs[:count], offsets, self._firsts)
         return Tokens(words, offsets, self._word_keys, self._term_keys, utf8, spans)
 
     def _learn(self, runs: list[str]) -> None:
         expansions = list(map(analyzer.words_of_run, runs))
-        numbers: dict[str, int] = defaultdict(
-            itertools.count().__next__
-        )  # Unspaced text repeats its words.
+        # Unspaced text repeats its words in many runs, so each is numbered and stemmed once.
+        numbers: dict[str, int] = defaultdict(itertools.count().__next__)
         places = np.fromiter(
             map(numbers.__getitem__, itertools.chain.from_iterable(expansions)), np.uint32
         )
@@ -104,44 +97,62 @@ def tokenise(utf8: bytes, spans: NDArray[np.int64]) -> Tokens:
     return tokens
 
 
-def tokenise_texts(texts: list[str]) -> Tokens:
-    encoded = [text.encode() for text in texts]
-    bounds = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    return tokenise(b"".join(encoded), np.column_stack([bounds[:-1], bounds[1:]]))
+def end_to_end(texts: Sequence[str]) -> tuple[bytes, NDArray[np.int64]]:
+    """Texts as `tokenise` takes them. Half a surrogate pair becomes a mark between words."""
+    encoded = [text.encode(errors="replace") for text in texts]
+    spans = list(itertools.pairwise(itertools.accumulate(map(len, encoded), initial=0)))
+    return b"".join([*encoded, PADDING]), np.array(spans, np.int64)
+
+
+@kernel
+def _home(table: NDArray[np.uint64], key: np.uint64) -> np.uint64:
+    return (key >> np.uint64(32)) & np.uint64(len(table) - 1)
 
 
 @kernel
 def _slot(table: NDArray[np.uint64], key: np.uint64) -> np.uint64:
     """Where `key` is in an open-addressed table, or the free slot where it belongs."""
-    last = np.uint64(len(table) - 1)
-    slot = (key >> np.uint64(32)) & last
+    slot = _home(table, key)
     while table[slot, 0] != key and table[slot, 0] != 0:
-        slot = (slot + np.uint64(1)) & last
+        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
     return slot
 
 
 @kernel
-def _doubled(table: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    larger = np.zeros((2 * len(table), 2), np.uint64)
-    for row in range(len(table)):
-        if table[row, 0]:
-            slot = _slot(larger, table[row, 0])
-            larger[slot, 0], larger[slot, 1] = table[row, 0], table[row, 1]
-    return larger
+def _refill(table: NDArray[np.uint64], smaller: NDArray[np.uint64]) -> None:
+    for row in range(len(smaller)):
+        if smaller[row, 0]:
+            slot = _slot(table, smaller[row, 0])
+            table[slot, 0], table[slot, 1] = smaller[row, 0], smaller[row, 1]
+
+
+@kernel
+def _first(count: int) -> np.uint64:
+    """The lowest `count` of 64 bits."""
+    return ~np.uint64(0) if count >= LANES else (np.uint64(1) << np.uint64(count)) - np.uint64(1)
 
 
 @kernel
 def _edges(data: NDArray[np.uint8], start: int, end: int, edges: NDArray[np.int64]) -> int:
-    """Where runs start and end, in turn. Free of branches, as word lengths cannot be predicted."""
-    count = inside = before = np.uint64(0)
-    here = np.uint64(_CLASSES[data[min(start, len(data) - 1)]])
-    for at in range(np.uint64(start), np.uint64(end)):
-        after = np.uint64(_CLASSES[data[at + np.uint64(1)]] if at + np.uint64(1) < end else 0)
-        between_digits = (here >> np.uint64(2)) & ((before & after) >> np.uint64(1))
-        now = (here | between_digits) & np.uint64(1)
-        edges[count] = at
-        count += now ^ inside
-        inside, before, here = now, here, after
+    """Where runs start and end, in turn. A mask has a bit for each of `LANES` bytes."""
+
+    def among(at: int, first: str, last: str) -> np.uint64:
+        return np.uint64(at_least(data, at, ord(first)) & ~at_least(data, at, ord(last) + 1))
+
+    count = inside = after_digit = np.uint64(0)
+    one, top = np.uint64(1), np.uint64(LANES - 1)
+    for at in range(start, end, LANES):
+        digits = among(at, "0", "9")
+        letters = among(at, "a", "z") | among(at, "A", "Z") | at_least(data, at, 0x80)
+        points = among(at, ".", ".") | among(at, ",", ",")
+        points &= (digits << one | after_digit) & among(at + 1, "0", "9") & _first(end - at - 1)
+        in_run = (letters | digits | points | among(at, "'", "'")) & _first(end - at)
+        changes = in_run ^ (in_run << one | inside)
+        while changes:
+            edges[count] = at + trailing_zeros(changes)
+            count += one
+            changes &= changes - one
+        inside, after_digit = in_run >> top, digits >> top
     edges[count] = end
     return int(np.int64(count + inside))
 
@@ -162,12 +173,12 @@ def _intern(
 ) -> tuple[int, int, int, int]:
     """Number each run, and copy new ones to `unseen`. Stop early when the table is half full."""
     edges = np.empty((spans[:, 1] - spans[:, 0]).max() + 2, np.int64)
+    keys = np.empty(len(edges) // 2, np.uint64)
     written = 0
 
     def absorb(key: np.uint64, at: int, end: int) -> np.uint64:
         """Hash in up to eight bytes, ASCII letters as lower case."""
-        safe = min(at, len(eights) - 1)
-        chunk = eights[np.uint64(safe)] >> np.uint64(8 * (at - safe) & 63)
+        chunk = eights[np.uint64(at)]
         chunk |= (~chunk & np.uint64(0x8080808080808080)) >> np.uint64(2)
         half = np.uint64(4 * max(0, min(end - at, 8)))
         chunk &= ~(~np.uint64(0) << half << half)
@@ -176,14 +187,18 @@ def _intern(
         return np.uint64(key ^ (key >> np.uint64(29)))
 
     for text in range(first_text, len(spans)):
-        found = _edges(data, max(spans[text, 0], resume), spans[text, 1], edges)
+        found = _edges(data, max(spans[text, 0], resume), spans[text, 1], edges) // 2
         resume = 0
-        for edge in range(0, found, 2):
-            start, end = edges[edge], edges[edge + 1]
+        for run in range(found):
+            start, end = edges[2 * run], edges[2 * run + 1]
             key = absorb(absorb(np.uint64(0), start, end), start + 8, end)
-            for at in range(start + 16, end, 8):
-                key = absorb(key, at, end)
-            key |= np.uint64(1)
+            if end - start > 16:
+                for at in range(start + 16, end, 8):
+                    key = absorb(key, at, end)
+            keys[run] = key | np.uint64(1)
+            prefetch(table, np.uint64(2) * _home(table, key))
+        for run in range(found):
+            start, end, key = edges[2 * run], edges[2 * run + 1], keys[run]
             slot = _slot(table, key)
             if not table[slot, 0]:
                 if 2 * known >= len(table):

@@ -73,6 +73,36 @@ def test_adding_the_same_input_again_changes_nothing(path, dedup, chunk):
     assert sorted(path.rglob("*")) == files
 
 
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("chunk", [None, 2])
+def test_a_whole_input_added_again_stores_only_what_changed(path, replace, chunk):
+    given = [Document(str(n), "", f"a{n} b{n} c{n} d{n}", {"n": n}) for n in range(20)]
+    rows = len(kbkit.build(path, given, chunk=chunk)) // 20
+    given[3] = Document("3", "", "b3 a3 d3 c3", {"n": 3})
+    given[4] = Document("4", "", given[4].text, {"n": "four"})
+    kb = kbkit.add(path, [*given, Document("new", "", "e f g h")], replace=replace)
+    info = kb.info()
+    assert info.ledger.filtered_by["already stored"] == 18 * rows
+    assert (len(kb), info.removed) == ((21 * rows, 2 * rows) if replace else (22 * rows, 0))
+    assert kb["4#1" if chunk else "4"].meta["n"] == ("four" if replace else 4)
+    kbkit.check(path)
+
+
+def test_a_failing_source_raises_its_own_error(path):
+    def source():
+        yield from articles(3)
+        raise ConnectionError("the database is gone")
+
+    with pytest.raises(ConnectionError, match="database"):
+        kbkit.build(path, source())
+
+
+def test_a_misspelt_name_gets_a_suggestion(tmp_path):
+    kbkit.build(tmp_path / "news", articles(1))
+    with pytest.raises(kbkit.StoreError, match=r"Did you mean .*news\?"):
+        kbkit.open(tmp_path / "nwes")
+
+
 def test_replace_takes_the_place_of_all_passages_and_sees_new_meta(path):
     kb = kbkit.build(path, named(("x", "a1 a2 a3 a4 a5"), ("y", "b1"), ("x", "c1 c2 c3")), chunk=2)
     assert ids(kb) == ["x#1", "x#2", "x#3", "y#1", "x~2#1", "x~2#2"]

@@ -66,6 +66,7 @@ def test_a_shard_may_outgrow_a_segment(tmp_path):
     given = ({"id": str(n), "text": f"item {n}"} for n in range(70_000))
     kb = kbkit.build(tmp_path / "kb", given, shards=1)
     assert ids(kb.search("item 69999", 2)) == ["69999", "0"]
+    assert ids(kb.search("item", 70_000)) == [str(n) for n in range(70_000)]
     assert kb["65536"].text == "item 65536"
 
 
@@ -84,7 +85,7 @@ def test_one_letter_decides(kb):
     assert ids(kb.search("vitamin D")) == ["1", "0"]
 
 
-@pytest.mark.parametrize("query", ["", "it is in the", "?!", "unheard"])
+@pytest.mark.parametrize("query", ["", "it is in the", "?!", "unheard", "\ud800"])
 def test_nothing_pads_the_hits(kb, query):
     assert kb.search(query, k=10**9) == []
 
@@ -96,6 +97,12 @@ def test_of_equal_scores_the_earlier_document_wins(kb):
 def test_bad_arguments_are_named(kb):
     with pytest.raises(kbkit.OptionError, match="k must"):
         kb.search("fish", 0)
+    with pytest.raises(kbkit.OptionError, match="whole number"):
+        kb.search("fish", 2.0)
+    with pytest.raises(kbkit.OptionError, match="must be text"):
+        kb.search(["fish"])
+    with pytest.raises(kbkit.OptionError, match="maps fields"):
+        kb.search("fish", where="n=3")
     with pytest.raises(kbkit.OptionError, match="list of queries"):
         kb.search_many("fish")
     with pytest.raises(kbkit.OptionError, match="k1"):

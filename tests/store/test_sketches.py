@@ -3,7 +3,7 @@ from datasketch import MinHash
 
 from kbkit.duplicates.banding import agreement, band_keys, banding, chosen_bands
 from kbkit.store.sketches import shingles, sketches
-from kbkit.text.lexicon import tokenise_texts
+from kbkit.text.lexicon import end_to_end, tokenise
 from tests.corpora import article
 
 
@@ -13,7 +13,7 @@ def places(sketch):
 
 
 def sketched(texts):
-    found = shingles(tokenise_texts(texts), slice(None))
+    found = shingles(tokenise(*end_to_end(texts)), slice(None))
     return found, sketches(found)
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kbkit.text.analyzer import terms, words
 from kbkit.text.keys import keys_of
-from kbkit.text.lexicon import STOP, tokenise_texts
+from kbkit.text.lexicon import STOP, end_to_end, tokenise
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,10 @@ tricky = st.text("aAz09.,' ’é\u0301東京\u00a0—\n\0😀", max_size=40) | s
 @settings(max_examples=300)
 @given(st.lists(tricky, min_size=1, max_size=6))
 @example(["1", ".5", "1.", "5", "a" * 100, "a" * 99 + "b", ""])
+@example([" " * shift + "ab 1,234.5 6. x" for shift in range(48, 66)] + ["9" * 64, ".5"])
 @example([" ".join(f"w{n}" for n in range(20_000)), "w7"])
 def test_the_kernel_agrees_with_the_analyzer(texts):
-    tokens = tokenise_texts(texts)
+    tokens = tokenise(*end_to_end(texts))
     for number, text in enumerate(texts):
         found = tokens.words[tokens.offsets[number] : tokens.offsets[number + 1]]
         assert tokens.word_keys[found].tolist() == keys_of(words(text)).tolist()

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from kbkit.text.dates import readings
+from kbkit.text.dates import is_day_first, readings
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,12 @@ def test_an_ambiguous_date_has_both_readings():
 @pytest.mark.parametrize("written", ["", "None", "soon", "May", "12", "2016-13-01", "9" * 40])
 def test_what_is_no_date(written):
     assert readings(written) == ()
+
+
+@pytest.mark.parametrize(
+    ("column", "month"),
+    [(["13/01/2021", ""], 1), (["1/13/21 10:00", "2021-05-20"], 8), (["13/1/21", "1/13/21"], None)],
+)
+def test_a_column_settles_the_order_of_day_and_month(column, month):
+    found = readings("08/01/2021", is_day_first(column))
+    assert [each.first.month for each in found] == ([month] if month else [1, 8])
