@@ -1,6 +1,6 @@
 """What the rest of kbkit needs from anything that can be searched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date
 from typing import Literal, Protocol
 
@@ -9,11 +9,18 @@ from kbkit.records import Hit
 Method = Literal["bm25", "dense", "hybrid"]
 """How stored documents are ranked: by terms, by vectors, or by both."""
 
-Where = Mapping[str, str | Sequence[str]]
+Value = str | float | date
+
+Where = Mapping[str, Value | Sequence[Value] | Set[Value]]
 """Meta fields and the values that they must have: every field, and any of a field's values."""
 
 Before = date | str | Sequence[date | str | None] | None
 """One cut-off date for all queries, or one for each."""
+
+
+def accepted(wanted: Value | Sequence[Value] | Set[Value]) -> list[Value]:
+    """The values that one field of a `Where` lets through."""
+    return [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else [*wanted]
 
 
 class Retriever(Protocol):
