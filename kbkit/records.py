@@ -1,8 +1,9 @@
 """The values that pass between kbkit's layers."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
+from itertools import repeat
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -18,19 +19,36 @@ class Document(Struct, frozen=True):
     meta: Meta = {}
 
 
+class Found(Protocol):
+    """One query's results by rank. Hits share it, so that a thousand of them cost little."""
+
+    @property
+    def scores(self) -> Sequence[float]: ...
+
+    def kb(self, rank: int) -> str: ...
+
+    def document(self, rank: int) -> Document: ...
+
+
 class Hit(Struct, eq=False, gc=False):
     """A document that a search found. Its text is read from disk when first asked for."""
 
-    kb: str
-    score: float
-    _load: Callable[[int], Document]
-    _key: int
+    _found: Found
+    _rank: int
     _document: Document | None = None
+
+    @property
+    def kb(self) -> str:
+        return self._found.kb(self._rank)
+
+    @property
+    def score(self) -> float:
+        return self._found.scores[self._rank]
 
     @property
     def document(self) -> Document:
         if self._document is None:
-            self._document = self._load(self._key)
+            self._document = self._found.document(self._rank)
         return self._document
 
     @property
@@ -51,6 +69,10 @@ class Hit(Struct, eq=False, gc=False):
 
     def __repr__(self) -> str:
         return f"Hit(kb={self.kb!r}, id={self.id!r}, title={self.title!r}, score={self.score:.3f})"
+
+
+def hits_of(found: Found) -> list[Hit]:
+    return list(map(Hit, repeat(found), range(len(found.scores))))
 
 
 class Label(StrEnum):

@@ -2,11 +2,11 @@
 
 import logging
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, repeat
-from typing import TYPE_CHECKING
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from kbkit.errors import StoreError
 from kbkit.execution.collector import uncollected
 from kbkit.graph.graph import Graph
-from kbkit.records import Document, Hit
+from kbkit.records import Document, Hit, hits_of
 from kbkit.retrieval import filters
 from kbkit.retrieval.bm25 import Bm25, Weighting
 from kbkit.retrieval.outside import Outside, fused_by_rank, search_outside
@@ -36,6 +36,18 @@ class Request:
     before: Before
     retriever: Method
     weighting: Weighting
+
+
+class _Stored(NamedTuple):
+    view: "View"
+    positions: Sequence[int]
+    scores: Sequence[float]
+
+    def kb(self, rank: int) -> str:
+        return self.view.origin(self.positions[rank])
+
+    def document(self, rank: int) -> Document:
+        return self.view.document(self.positions[rank])
 
 
 class View:
@@ -104,7 +116,8 @@ class View:
         self._note_exclusions(request.where, cutoffs)
         hidden = filters.hidden_rows(self._shelf, request.where)
         with uncollected():
-            return list(map(self._hits, self._rank(queries, Scope(hidden, cutoffs), request)))
+            rankings = self._rank(queries, Scope(hidden, cutoffs), request)
+            return [hits_of(_Stored(self, *ranking)) for ranking in rankings]
 
     def _rank(self, queries: list[str], scope: Scope, request: Request) -> Iterable[Ranking]:
         k = request.k
@@ -119,16 +132,12 @@ class View:
         by_vectors = nearest(self._shelf, vectors, max(k, FUSION_DEPTH), scope)
         return [fused(both, k) for both in zip(by_terms, by_vectors, strict=True)]
 
-    def _document(self, position: int) -> Document:
+    def document(self, position: int) -> Document:
         index = bisect_right(self._starts, position) - 1
         return self.named[index][1].document(position - self._starts[index])
 
-    def _hits(self, ranking: Ranking) -> list[Hit]:
-        origins: Iterable[str] = repeat(self._origins[0])
-        if len(self._origins) > 1:
-            starts = self._origin_starts
-            origins = [self._origins[bisect_right(starts, at) - 1] for at in ranking.positions]
-        return list(map(Hit, origins, ranking.scores, repeat(self._document), ranking.positions))
+    def origin(self, position: int) -> str:
+        return self._origins[bisect_right(self._origin_starts, position) - 1]
 
     def _note_exclusions(self, where: Where | None, days: NDArray[np.int32]) -> None:
         """Say once why a filter leaves out documents that it says nothing about."""

@@ -1,5 +1,6 @@
 """BM25 over any number of shards, with their statistics pooled."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -112,11 +113,10 @@ class Bm25:
         analysed = Queries(queries)
         idf, spans = look_up(self._segments, analysed.keys, self._documents)
         heaps = search(self._segments, scopes, spans, analysed.weighed(idf), cutoffs, constants, k)
-        best = np.sort(heaps, axis=1)[:, ::-1]
-        scores = (best >> np.uint64(32)).astype(np.uint32).view(np.float32).tolist()
-        positions = (~best.astype(np.uint32)).tolist()
-        found = (best > 0).sum(axis=1).tolist()
+        heaps.sort()
+        best = heaps[:, ::-1]
+        scores, positions = (best >> np.uint64(32)).astype(np.uint32), ~best.astype(np.uint32)
         return [
-            Ranking(where[:count], score[:count])
-            for where, score, count in zip(positions, scores, found, strict=True)
+            Ranking(array("I", where[:count].tobytes()), array("f", score[:count].tobytes()))
+            for where, score, count in zip(positions, scores, (best > 0).sum(axis=1), strict=True)
         ]

@@ -1,14 +1,16 @@
 """Sources that rank documents themselves: a Lucene index, or a web search service."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.records import Document, Hit
+from kbkit.records import Document, Hit, hits_of
 from kbkit.retrieval.bm25 import Weighting
-from kbkit.retrieval.protocol import Where
+from kbkit.retrieval.protocol import Where, accepted
 from kbkit.store.facets import FacetWriter, facet
 from kbkit.text.keys import keys_of
 
@@ -60,6 +62,19 @@ class Outside(Protocol):
         ...
 
 
+@dataclass(frozen=True, slots=True)
+class _Listed:
+    scores: Sequence[float]
+    names: Sequence[str]
+    load: Callable[[int], Document]
+
+    def kb(self, rank: int) -> str:
+        return self.names[rank]
+
+    def document(self, rank: int) -> Document:
+        return self.load(rank)
+
+
 def search_outside(
     source: Outside,
     name: str,
@@ -75,7 +90,7 @@ def search_outside(
     while lacking:
         ranked = source.rank([queries[at] for at in lacking], depth, weighting)
         for at, (scores, document) in zip(lacking, ranked, strict=True):
-            hits = [Hit(name, score, document, place) for place, score in enumerate(scores)]
+            hits = hits_of(_Listed(scores, [name] * len(scores), document))
             found[at] = _passing(hits, where, int(cutoffs[at]))[:k]
         lacking = [
             at
@@ -96,15 +111,15 @@ def _passing(hits: list[Hit], where: Where | None, cutoff: int) -> list[Hit]:
     if cutoff:
         places = np.flatnonzero(columns["days"][1] < cutoff)
     for field, wanted in (where or {}).items():
-        values = wanted if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
-        matching = np.isin(columns["facet_keys"], keys_of(facet(field, each) for each in values))
+        keys = keys_of(facet(field, value) for value in accepted(wanted))
+        matching = np.isin(columns["facet_keys"], keys)
         places = np.intersect1d(places, columns["facet_rows"][matching])
     return [hits[place] for place in places.tolist()]
 
 
 def fused_by_rank(rankings: Sequence[list[Hit]], k: int) -> list[Hit]:
     """Rankings whose scores cannot be compared, taken in turn. A hit scores 1 over its rank."""
-    for hits in rankings:
-        for rank, hit in enumerate(hits, 1):
-            hit.score = 1 / rank
-    return sorted((hit for hits in rankings for hit in hits), key=lambda hit: -hit.score)[:k]
+    ranked = [(rank, hit) for hits in rankings for rank, hit in enumerate(hits, 1)]
+    best = sorted(ranked, key=itemgetter(0))[:k]
+    scores, names = [1 / rank for rank, _ in best], [hit.kb for _, hit in best]
+    return hits_of(_Listed(scores, names, lambda place: best[place][1].document))

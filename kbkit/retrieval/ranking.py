@@ -14,8 +14,8 @@ FUSION_DEPTH = 100
 class Ranking(NamedTuple):
     """Best first."""
 
-    positions: list[int]
-    scores: list[float]
+    positions: Sequence[int]
+    scores: Sequence[float]
 
 
 @dataclass(frozen=True, slots=True)

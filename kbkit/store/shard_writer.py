@@ -1,6 +1,7 @@
 """Documents to a shard's files, a segment at a time."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from kbkit.store.postings import SEGMENT_ROWS, invert
 from kbkit.store.sketches import digests, shingles, sketches
 from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
-from kbkit.text.lexicon import tokenise
+from kbkit.text.lexicon import Tokens, tokenise
 
 _SEGMENT_CHARACTERS = 36 << 20
 _BATCH_ROWS = 512  # So few documents are still in the cache when they are packed and freed.
@@ -40,7 +41,7 @@ class ShardWriter:
     ) -> None:
         self._folder, self._chunked = folder, chunked
         self._indexed, self._sketched = indexed, sketched
-        self._blocks = BlockWriter(folder)
+        self._blocks = BlockWriter(folder, hasty=not indexed)
         self._facets = FacetWriter()
         self._arrays: dict[str, Array] = {}
         self._columns: dict[str, list[Array]] = defaultdict(list)
@@ -73,16 +74,20 @@ class ShardWriter:
     def _write_segment(self) -> None:
         self._pack()
         packed, self._packed, self._characters = self._packed, Packed(), 0
-        self._blocks.add(packed)
         self._columns["sizes"].append(packed.sizes())
-        if self._indexed:
-            tokens = tokenise(packed.utf8, packed.title_and_text_spans())
-            if self._sketched:
-                found = shingles(tokens, slice(1, None, 2))
-                self._columns["sketches"].append(sketches(found))
-            for name, array in invert(tokens)._asdict().items():
-                self._arrays[f"{len(self._segment_rows) - 1}/{name}"] = array
+        utf8, spans = packed.utf8, packed.title_and_text_spans()
+        with ThreadPoolExecutor(1) as thread:  # An input of one shard thus uses a second core.
+            compressing = thread.submit(self._blocks.add, packed)
+            if self._indexed:
+                self._index(tokenise(utf8, spans))
+            compressing.result()
         self._segment_rows.append(len(self._actions))
+
+    def _index(self, tokens: Tokens) -> None:
+        if self._sketched:
+            self._columns["sketches"].append(sketches(shingles(tokens, slice(1, None, 2))))
+        for name, array in invert(tokens)._asdict().items():
+            self._arrays[f"{len(self._segment_rows) - 1}/{name}"] = array
 
     def finish(self) -> ShardEntry | None:
         """The finished shard, or `None` if it was given no documents."""
