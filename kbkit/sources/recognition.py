@@ -27,7 +27,10 @@ _BY_SUFFIX = {
     ".ndjson": "jsonl",
     ".json": "jsonl",
 }
-_BY_MAGIC = {b"PAR1\x15": "parquet", b"%PDF-": "pdf", b"WARC/": "warc", b"{\\rtf": "rtf"}
+_MAGIC = re.compile(
+    rb"(?P<parquet>PAR1\x15)"
+    rb"|[\s\xef\xbb\xbf]{0,64}(?:(?P<pdf>%PDF-)|(?P<warc>WARC/\d)|(?P<rtf>\{\\rtf))"
+)
 # Office files are zips or, if old or locked, compound files.
 _OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OFFICE_SUFFIXES = {".docx": "word", ".xlsx": "excel", ".xls": "excel"}
@@ -97,9 +100,7 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
 
 def _binary_format(file: SourceFile) -> str | None:
     if not file.head.startswith(_OFFICE_MAGIC):
-        return next(
-            (name for magic, name in _BY_MAGIC.items() if file.head.startswith(magic)), None
-        )
+        return magic.lastgroup if (magic := _MAGIC.match(file.head)) else None
     if file.suffix in _OFFICE_SUFFIXES:
         return _OFFICE_SUFFIXES[file.suffix]
     if file.head.startswith(b"PK") and (part := _OFFICE_PART.search(file.head)):

@@ -45,6 +45,11 @@ def test_a_pdfs_headings_and_paragraphs_stay_apart(records):
     assert document.text == "Tides\n\nShips made cross-border trips to Hull\n\nNone sank."
 
 
+def test_a_pdf_may_follow_a_blank_line_and_its_file_name_is_no_title(records):
+    content = "\r\n" + pdf("Rain.").replace("Tides", "a.doc")
+    assert records("a.pdf", content) == [Document("a.pdf", "", "Rain.", {"pages": 1})]
+
+
 def test_a_word_file_is_read_with_its_changes_accepted(records):
     def run(text, style=""):
         return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'

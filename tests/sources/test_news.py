@@ -55,6 +55,17 @@ def test_a_warc_gives_its_pages_and_counts_other_responses(records):
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "reason"),
+    [(b"Content-Encoding: zstd", "page compressed with zstd"), (b"Server: x", "not a web page")],
+)
+def test_bytes_that_are_no_page_are_not_indexed(records, header, reason):
+    content = warc_record("response", b"HTTP/1.1 200 OK\r\n%b\r\n\r\n(\xb5/\xfd" % header)
+    assert records("a", b"\r\n" + content) == [Filtered(reason)]
+    with pytest.raises(InputError, match="record 1 has no length"):
+        records("a", content.replace(b"Content-Length", b"Size"))
+
+
 def test_a_page_saved_as_one_file_gives_its_main_text(records):
     mail = EmailMessage()
     mail.add_related(PAGE, subtype="html", headers=[f"Content-Location: {META['url']}"])

@@ -23,6 +23,9 @@ _LINE = re.compile(r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]++)\ufffe\n([^\W\dA-Z]++)")
 _AFTER_DASH = re.compile(r"(?<=\w[-–—\ufffe])\n(?!\n)")
 _SIGNS = str.maketrans({"\ufffe": "-", "\0": None})
+_NO_TITLE = re.compile(
+    r"untitled( ?\d*| document)|microsoft \w+ - .*|.*\.(docx?|pdf|indd|dvi|html?)", re.I
+)
 _OTHER_SIZE = 1.25
 _WIDE_GAP = 1.3
 _PDFIUM = Lock()  # It may not be used by two threads at once, even on different files.
@@ -52,6 +55,7 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
         raise MalformedError(f"the PDF is damaged or locked: {str(error).rstrip('.')}") from error
     text = _AFTER_DASH.sub("", _BROKEN_WORD.sub(_mended, "\n".join(pages)))
     meta = known({"author": author, "pages": len(pages)})
+    title = "" if _NO_TITLE.fullmatch(title) else title
     yield Document(piece.id, title, paragraphs(text.translate(_SIGNS).split("\n\n")), meta)
 
 
@@ -64,8 +68,11 @@ def _lines(page: PdfTextPage) -> Iterator[_Line]:
         at = raw.FPDFText_GetCharIndexFromTextIndex(page, middle)
         raw.FPDFText_GetCharOrigin(page, at, x, y)
         raw.FPDFText_GetMatrix(page, at, matrix)
-        size = raw.FPDFText_GetFontSize(page, at) * hypot(matrix.c, matrix.d)
-        yield _Line(line[0].rstrip(), y.value, abs(size) or 1)
+        scale = hypot(matrix.c, matrix.d) or 1  # Of the letters' upward direction.
+        baseline = (x.value * matrix.c + y.value * matrix.d) / scale
+        yield _Line(
+            line[0].rstrip(), baseline, abs(raw.FPDFText_GetFontSize(page, at)) * scale or 1
+        )
 
 
 def _page_text(lines: list[_Line]) -> str:

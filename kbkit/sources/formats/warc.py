@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from warcio.bufferedreaders import BufferedReader
 from warcio.recordloader import ArcWarcRecordLoader
 
 from kbkit.errors import InputError
@@ -28,6 +29,8 @@ from kbkit.sources.pieces import (
 _COST = 20
 _LINE_BYTES = 1 << 16
 _HEADER_BYTES = 1 << 20
+# warcio would pass these on still compressed. It unpacks `br` if brotli is installed.
+_PACKINGS = {"br", "zstd", "compress"} - set(BufferedReader.get_supported_decompressors())
 
 
 class _Capture(msgspec.Struct, array_like=True):
@@ -48,6 +51,9 @@ class _Metered:
         self._file = file
         self.read = file.stream.read
         self.header_bytes = 0
+
+    def tell(self) -> int:  # Asked only of a record without a length, which is then refused.
+        return 0
 
     def readline(self, size: int | None = None) -> bytes:
         line = self._file.stream.readline(min(size or _LINE_BYTES, _LINE_BYTES))
@@ -97,8 +103,14 @@ def _capture(record: Any, ordinal: int) -> _Capture:
         capture.left_out = "failed or redirected request"
     elif not re.match(r"text/(html|plain)|application/xhtml|$", capture.media_type):
         capture.left_out = "not a web page"
+    elif (packing := http and http.get_header("Content-Encoding", "").lower()) in _PACKINGS:
+        capture.left_out = f"page compressed with {packing}"
     else:
         capture.body = record.content_stream().read(RECORD_BYTES + 1)
+        if not media_type and not capture.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
+            b"<"
+        ):
+            capture.body, capture.left_out = b"", "not a web page"
     return capture
 
 
