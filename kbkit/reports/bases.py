@@ -2,7 +2,6 @@
 
 from kbkit.bases.summary import Info
 from kbkit.duplicates.listing import Duplicate
-from kbkit.reports.hits import SearchResult, list_hits, trec_run  # noqa: F401
 from kbkit.reports.plain import one_line, printable
 
 

@@ -64,7 +64,7 @@ def _table(table: Table) -> list[str]:
     body = [r"\toprule", line(map(escape, table.header)), r"\midrule"]
     body += [*(line(map(cell, row)) for row in table.rows), r"\bottomrule"]
     if table.prose or len(table.rows) > _ROWS_A_PAGE:
-        return [rf"\begin{{longtable}}{{{columns}}}", *body, r"\end{longtable}"]
+        return [rf"\begin{{longtable}}[l]{{{columns}}}", *body, r"\end{longtable}"]
     # Unlike a longtable, this can go in a float or in a column.
     shrunk = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
     return [rf"{shrunk}{{\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}}"]

@@ -15,6 +15,8 @@ _FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:%|e-?\d+)?\Z)'*\s*[-=+@\t]")
 _NUMBER = re.compile(r"(?!-0\Z|.{12})-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
 _DAY = re.compile(r"(?:19[1-9]|20[0-9])[0-9]-[0-9]{2}-[0-9]{2}")
 _WIDEST_COLUMN = 70
+_MOST_LINES = 8
+_LINE_POINTS = 15
 
 
 def render_csv(report: Report) -> str:
@@ -31,7 +33,7 @@ def render_xlsx(report: Report) -> bytes:
     header, *rows = ([_text(value) for value in row] for row in report.sheet)
     with Workbook(out := io.BytesIO(), {"in_memory": True}) as book:
         bold, wrapped, day = (
-            book.add_format({"valign": "top", **style})
+            book.add_format({"align": "left", "valign": "top", **style})
             for style in ({"bold": True}, {"text_wrap": True}, {"num_format": "yyyy-mm-dd"})
         )
         sheet = book.add_worksheet("Results")
@@ -45,6 +47,9 @@ def render_xlsx(report: Report) -> bytes:
                     sheet.write_datetime(row, column, found, day)
                 elif cell:
                     sheet.write_string(row, column, cell, wrapped)
+        for row, cells in enumerate(rows, 1):
+            lines = max(len(cell) // _WIDEST_COLUMN + cell.count("\n") + 1 for cell in cells)
+            sheet.set_row(row, _LINE_POINTS * min(lines, _MOST_LINES))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows), len(header) - 1)
         sheet = book.add_worksheet(report.made_with.title)
