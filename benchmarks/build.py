@@ -7,6 +7,7 @@ run directly, on one input file a core, so that the peer pays for no Python and 
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 import kbkit
-from benchmarks.measure import best_of, megabytes_in, run
+from benchmarks.measure import best_of, megabytes_in, print_table, run
 from kbkit.execution.pool import usable_cores
 
 FIND_JAR = (
@@ -72,17 +73,25 @@ def main():
         kbkit.add(work / "warm", [{"text": new[0]["text"] + " again"}])
         pyserini_collection(options.passages, work / "collection")
 
-        peer = pyserini_index(options.pyserini, work / "collection", work / "lucene")
-        ours = run([sys.executable, "-m", "kbkit", "build", work / "kb", options.passages])
-        sizes = megabytes_in(work / "lucene"), megabytes_in(work / "kb")
-        for label, cost, size in zip(("Pyserini", "kbkit"), (peer, ours), sizes, strict=True):
-            print(
-                f"{label:9} {cost.seconds:6.1f} s {cost.megabytes:6.0f} MB RAM {size:6.0f} MB disk"
-            )
-        print(f"{peer.seconds / ours.seconds:.2f}x as fast, in {sizes[1] / sizes[0]:.2f}x the disk")
+        rounds = []
+        for _ in range(3):  # The sides take turns, so that a slow spell falls on both.
+            for folder in ("lucene", "kb"):
+                shutil.rmtree(work / folder, ignore_errors=True)
+            peer = pyserini_index(options.pyserini, work / "collection", work / "lucene")
+            ours = run([sys.executable, "-m", "kbkit", "build", work / "kb", options.passages])
+            rounds.append((peer, ours))
+        peer, ours = map(min, zip(*rounds, strict=True))
+        print_table(
+            ["Best of three", "Seconds", "Memory, MB", "Disk, MB"],
+            [
+                ["Pyserini, with stored text", *peer, megabytes_in(work / "lucene")],
+                ["`kbkit build`, with `safe` deduplication", *ours, megabytes_in(work / "kb")],
+            ],
+        )
+        print(f"kbkit is {peer.seconds / ours.seconds:.2f} times as fast.")
 
         adding = best_of(1, lambda: kbkit.add(work / "kb", new[:1000]))
-        print(f"adding 1,000 documents: {adding:.2f} s, {adding / ours.seconds:.1%} of the build")
+        print(f"Adding 1,000 documents takes {adding:.2f} s, {adding / ours.seconds:.1%} of that.")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,22 @@
-"""BM25 `search_many` against bm25s with its numba backend, and nDCG@10 on BEIR SciFact.
+"""BM25 `search_many` against bm25s with numba and against PISA, and nDCG@10 on BEIR SciFact.
 
     python -m benchmarks.search DATA PASSAGES.jsonl [--keep FOLDER]
 
-Both sides get the same stop words, stemmer, k1, b and cores, and both analyse the queries inside
-the timed span. `--keep` stores the two indexes for the next run.
+All sides get the same stop words, stemmer, k1, b and cores, and stem the queries inside the timed
+span. In each row PISA has the fastest of its algorithms, with exact or with quantised scores.
+`--keep` stores the indexes for the next run.
 """
 
 import argparse
 import csv
 import math
+import os
 import random
+import sys
 import tempfile
+from contextlib import contextmanager
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import bm25s
@@ -18,10 +24,10 @@ import msgspec
 import Stemmer
 
 import kbkit
-from benchmarks.measure import best_of
+from benchmarks.measure import best_of, print_table
 from kbkit.execution.pool import usable_cores
 from kbkit.sources.claims import read_claims
-from kbkit.text.analyzer import STOP_WORDS
+from kbkit.text.analyzer import STOP_WORDS, words
 
 CLAIM_SETS = [
     "fever/dev.jsonl",
@@ -29,6 +35,7 @@ CLAIM_SETS = [
     "climate-fever/dev.jsonl",
     "creak/dev.json",
 ]
+PISA_ALGORITHMS = ["maxscore", "block_max_maxscore", "block_max_wand"]
 
 
 def tokenised(texts, **options):
@@ -41,14 +48,36 @@ def tokenised(texts, **options):
     )
 
 
-def bm25s_index(passages, folder):
+def texts_in(passages):
+    with passages.open("rb") as lines:
+        return [f"{r['title']} {r['text']}" for r in map(msgspec.json.decode, lines)]
+
+
+def bm25s_search(passages, folder):
     if not folder.exists():
-        with passages.open("rb") as lines:
-            texts = [f"{r['title']} {r['text']}" for r in map(msgspec.json.decode, lines)]
         index = bm25s.BM25(k1=0.9, b=0.4, method="lucene", backend="numba")
-        index.index(tokenised(texts), show_progress=False)
+        index.index(tokenised(texts_in(passages)), show_progress=False)
         index.save(folder)
-    return bm25s.BM25.load(folder)
+    index = bm25s.BM25.load(folder)
+    return lambda queries, k: index.retrieve(
+        tokenised(queries, return_ids=False), k=k, n_threads=usable_cores(), show_progress=False
+    )
+
+
+def pisa_searches(passages, folder, batches, k):
+    """For each of PISA's settings, a function that searches all the batches."""
+    import pandas as pd
+    from pyterrier_pisa import PisaIndex
+
+    index = PisaIndex(str(folder), "text", stops="none", threads=usable_cores())
+    if not index.built():
+        index.index({"docno": str(n), "text": text} for n, text in enumerate(texts_in(passages)))
+    # Its retriever takes no list of stop words, so they are dropped here, outside the timing.
+    asked = [[" ".join(w for w in words(q) if w not in STOP_WORDS) for q in b] for b in batches]
+    frames = [pd.DataFrame({"qid": list(map(str, range(len(b)))), "query": b}) for b in asked]
+    for algorithm, quantised in product(PISA_ALGORITHMS, (False, True)):
+        find = index.bm25(num_results=k, query_algorithm=algorithm, precompute_impact=quantised)
+        yield lambda find=find: [find.transform(frame) for frame in frames]
 
 
 def sample_claims(data):
@@ -58,24 +87,24 @@ def sample_claims(data):
 
 def speed(data, passages, work):
     queries = sample_claims(data)
-    peer = bm25s_index(passages, work / "bm25s")
+    peer = bm25s_search(passages, work / "bm25s")
     kb = kbkit.open(work / "kb") if (work / "kb").exists() else kbkit.build(work / "kb", passages)
-
-    def peer_search(batch, k):
-        tokens = tokenised(batch, return_ids=False)
-        return peer.retrieve(tokens, k=k, n_threads=usable_cores(), show_progress=False)
-
     for label, size, k in [
-        ("1,000 at once", 1000, 10),
-        ("one at a time", 1, 10),
-        ("k = 1,000", 1000, 1000),
+        ("Top 10, all at once", 1000, 10),
+        ("Top 10, one at a time", 1, 10),
+        ("Top 1,000, all at once", 1000, 1000),
     ]:
         batches = [queries[start : start + size] for start in range(0, len(queries), size)]
-        theirs, ours = (
-            len(queries) / best_of(4, lambda f=find, b=batches, k=k: [f(each, k) for each in b])
-            for find in (peer_search, kb.search_many)
-        )
-        print(f"{label:14} bm25s {theirs:7,.0f}/s  kbkit {ours:7,.0f}/s  {ours / theirs:.2f}x")
+        pisa = min(pisa_searches(passages, work / "pisa", batches, k), key=partial(best_of, 1))
+        sides = [partial(search_each, find, batches, k) for find in (kb.search_many, peer)]
+        # The sides take turns, so that a slow spell of the machine falls on all of them.
+        rounds = [[best_of(1, side) for side in (*sides, pisa)] for _ in range(5)]
+        ours, *peers = (len(queries) / min(times) for times in zip(*rounds, strict=True))
+        yield label, ours, *peers, *(ours / theirs for theirs in peers)
+
+
+def search_each(find, batches, k):
+    return [find(batch, k) for batch in batches]
 
 
 def scifact_ndcg(data, search):
@@ -96,6 +125,16 @@ def scifact_ndcg(data, search):
     return sum(scores) / len(scores)
 
 
+@contextmanager
+def output_on_stderr():
+    """PISA logs to the process's standard output, where the tables go."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    yield
+    os.dup2(kept, 1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -104,8 +143,13 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         kb = kbkit.build(Path(name, "scifact"), options.data / "formats/scifact/corpus.jsonl.gz")
-        print(f"nDCG@10 on BEIR SciFact: {scifact_ndcg(options.data, kb.search_many):.3f}")
-        speed(options.data, options.passages, options.keep or Path(name))
+        print(f"nDCG@10 on BEIR SciFact: {scifact_ndcg(options.data, kb.search_many):.3f}\n")
+        with output_on_stderr():
+            rows = list(speed(options.data, options.passages, options.keep or Path(name)))
+        print_table(
+            ["Queries a second", "kbkit", "bm25s", "PISA", "Ratio to bm25s", "Ratio to PISA"],
+            rows,
+        )
 
 
 if __name__ == "__main__":
