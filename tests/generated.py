@@ -1,6 +1,7 @@
 """The files that are generated from the code. `make generated` rewrites them."""
 
 import ast
+import importlib
 import inspect
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from kbkit.api.recipes import RecipeSummary
 from kbkit.bases.exporting import Exported
 from kbkit.cli.main import main
 from kbkit.records import Verdict
-from kbkit.reports.bases import SearchResult
+from kbkit.reports.hits import SearchResult
 from kbkit.sources.pieces import Rejected
 from kbkit.sources.recipes import Recipe
 from kbkit.store.manifest import Manifest
@@ -26,12 +27,23 @@ COMMANDS_OPENING = """# Command reference
 
 `make generated` writes this page. Results go to stdout, progress and notes to stderr.
 Exit status 0 is success, 1 a bad input or a damaged knowledge base, and 2 a usage error.
+Output is coloured only on a terminal, and never with `NO_COLOR` set.
+
+## Shell completion
+
+Commands, options, choices and paths complete once your shell's start-up file has this line:
+
+| Shell | File | Line |
+|---|---|---|
+| bash 4.4 or later | `~/.bashrc` | `eval "$(_KBKIT_COMPLETE=bash_source kbkit)"` |
+| zsh, after `compinit` | `~/.zshrc` | `eval "$(_KBKIT_COMPLETE=zsh_source kbkit)"` |
+| fish | `~/.config/fish/config.fish` | `source (_KBKIT_COMPLETE=fish_source kbkit \\| psub)` |
 """
 PYTHON_OPENING = """# Python reference
 
 `make generated` writes this page. Every name here is an attribute of `kbkit`, and each command
-has a function of its name. A `Base` is a path or an open `KnowledgeBase`. Errors are subclasses
-of `KbkitError`. Notes go to the `kbkit` logger, and progress to `kbkit.progress.listening`.
+has a function of its name. Where a message names an option such as `--skip-bad`, the argument is
+`skip_bad`. [Keeping a knowledge base up to date](updating.md) is a guide.
 """
 ROOT = Path(__file__).parent.parent
 SCHEMAS = {
@@ -82,8 +94,19 @@ def command_reference():
     return "\n".join([COMMANDS_OPENING, *sections])
 
 
-def declaration(value):
-    """A public function or class as its source declares it, without bodies or private members."""
+def public_statements():
+    """For each public name, the statement that makes it, and any description that follows."""
+    for line in ast.parse((ROOT / "kbkit/__init__.pyi").read_text("utf-8")).body:
+        if line.module and not (name := line.names[0].name).startswith("_"):
+            source = inspect.getsource(importlib.import_module(f"kbkit.{line.module}"))
+            body = ast.parse(source).body
+            at = next((n for n, node in enumerate(body) if name_of(node) == name), None)
+            assert at is not None, f"__init__.pyi should import {name} from where it is defined"
+            yield name, [body[at], *(n for n in body[at + 1 :][:1] if isinstance(n, ast.Expr))]
+
+
+def declaration(statements):
+    """As the source has them, without bodies or private members."""
 
     def strip(node):
         if isinstance(node, ast.FunctionDef):
@@ -93,18 +116,25 @@ def declaration(value):
             node.body = [strip(each) for each in node.body if not is_private(each)]
         return node
 
-    return ast.unparse(strip(ast.parse(inspect.getsource(value)).body[0]))
+    return "\n".join(ast.unparse(strip(node)) for node in statements)
+
+
+def name_of(node):
+    targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
+    return getattr(node, "name", None) or getattr(targets[0], "id", "")
 
 
 def is_private(node):
-    targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
-    name = getattr(node, "name", None) or getattr(targets[0], "id", "")
-    return name.startswith("_") and name not in ("__len__", "__iter__", "__getitem__")
+    shown = ("__len__", "__iter__", "__contains__", "__getitem__")
+    return name_of(node).startswith("_") and name_of(node) not in shown
 
 
 def python_reference():
-    values = [getattr(kbkit, name) for name in sorted(kbkit.__all__, key=lambda n: (n < "a", n))]
-    sections = (f"## {each.__name__}\n\n```py\n{declaration(each)}\n```\n" for each in values)
+    public = dict(sorted(public_statements(), key=lambda item: (item[0] < "a", item[0])))
+    aliases = [public.pop(name) for name in list(public) if isinstance(public[name][0], ast.Assign)]
+    blocks = {name: declaration(statements) for name, statements in public.items()}
+    blocks["Types of arguments"] = "\n\n".join(map(declaration, aliases))
+    sections = (f"## {name}\n\n```py\n{code}\n```\n" for name, code in blocks.items())
     tidy = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "docs/python.md"]
     page = "\n".join([PYTHON_OPENING, *sections])
     return subprocess.check_output(tidy, input=page, cwd=ROOT, encoding="utf-8")

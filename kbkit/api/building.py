@@ -1,7 +1,9 @@
 """Making and changing knowledge bases. Each function commits whole or not at all."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from kbkit.api.opening import Base, StrPath, folder_of, open
 from kbkit.bases import changes, loading, outsiders, unions
@@ -11,11 +13,11 @@ from kbkit.bases.loading import Input
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.bases.summary import Info, summarise
 from kbkit.duplicates.listing import Duplicate, list_duplicates
-from kbkit.errors import OptionError
+from kbkit.errors import InputError, OptionError
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.sources.pieces import ReadOptions
 from kbkit.sources.reading import Sources
-from kbkit.store.manifest import Dedup, Service, Settings
+from kbkit.store.manifest import Dedup, Service, Settings, is_base
 from kbkit.store.snapshot import Snapshot
 from kbkit.store.writer import name_of
 
@@ -43,9 +45,11 @@ def build(
         prepared = prepare(recipe, reading or ReadOptions())
         sources, reading, chunk = prepared.sources, prepared.reading, chunk or prepared.chunk
     elif recipe is not None or sources is None:
-        raise OptionError("Give either sources or a recipe")
+        raise OptionError(
+            "Give the new knowledge base's folder, and then either sources or a recipe"
+        )
     target = Target(folder_of(kb), workers, force, ray)
-    given = Input(sources, reading or ReadOptions(), skip_bad)
+    given = _input(sources, reading, skip_bad)
     model = DEFAULT_ENCODER if dense is True else dense or None
     loading.build(target, given, Settings(dedup, threshold, chunk), shards, model)
     return open(target.folder)
@@ -63,13 +67,27 @@ def add(
 ) -> KnowledgeBase:
     """Add documents. With `replace`, each takes the place of any earlier one with its id."""
     target = Target(folder_of(kb), workers, ray=ray)
-    loading.add(target, Input(sources, reading or ReadOptions(), skip_bad), replace=replace)
+    loading.add(target, _input(sources, reading, skip_bad), replace=replace)
     return open(target.folder)
 
 
-def remove(kb: Base, ids: str | Iterable[str]) -> KnowledgeBase:
-    """Remove documents by id, and bring back their duplicates. `compact` erases their text."""
-    changes.remove(Target(folder_of(kb)), [ids] if isinstance(ids, str) else list(map(str, ids)))
+def _input(sources: Sources, reading: ReadOptions | None, skip_bad: bool) -> Input:
+    for source in sources if isinstance(sources, list | tuple) else [sources]:
+        if isinstance(source, str | os.PathLike) and is_base(Path(source)):
+            raise InputError(
+                f"{source} is a knowledge base, not a source. Join knowledge bases with "
+                "`kbkit union --merge`, or pipe `kbkit export` into the source -"
+            )
+    return Input(sources, reading or ReadOptions(), skip_bad)
+
+
+def remove(kb: Base, ids: str | Iterable[str], *, missing_ok: bool = False) -> KnowledgeBase:
+    """Remove documents by id, and bring back their duplicates. `compact` erases their text.
+
+    An unknown id raises `NotFoundError` and nothing is removed, unless `missing_ok`.
+    """
+    names = [ids] if isinstance(ids, str) else list(map(str, ids))
+    changes.remove(Target(folder_of(kb)), names, missing_ok=missing_ok)
     return open(folder_of(kb))
 
 
@@ -149,7 +167,7 @@ def union(
     force: bool = False,
 ) -> KnowledgeBase:
     """Join knowledge bases: by reference, or with `merge` as one that is deduplicated."""
-    if isinstance(members, str | KnowledgeBase):
+    if isinstance(members, str | os.PathLike | KnowledgeBase):
         raise OptionError("union takes a list of knowledge bases")
     target, folders = Target(folder_of(out), workers, force, ray), list(map(folder_of, members))
     if merge:

@@ -32,7 +32,8 @@ class Demo:
 def demo(folder: StrPath = "kbkit-demo") -> Demo:
     """Build three knowledge bases under `folder`, rank them for a claim set, and verify a few."""
     sources, folder = bundled_folder("indexes") / "demo", Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
+    if folder.is_file():
+        raise StoreError(f"{folder} is a file. Give the demo a folder to write in")
     kbs = [_built(folder / name, sources / f"{name}.jsonl") for name in _CORPORA]
     graph = _built(folder / "concepts", sources / "concepts.csv")
     fit_page, verdict_page = folder / "profile.html", folder / "verdicts.html"

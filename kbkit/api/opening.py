@@ -1,20 +1,14 @@
-"""Looking at a knowledge base: `open`, `info`, `check`, `search`, `export` and `ledger`."""
+"""Looking at a knowledge base: `open`, `info`, `check`, `search` and `ledger`."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Literal
-
-from xopen import xopen
 
 from kbkit.bases.checking import check_base
-from kbkit.bases.exporting import exported, replacing, write_lines, write_lucene, write_parquet
 from kbkit.bases.opening import KnowledgeBase, open_base
 from kbkit.bases.summary import Info
 from kbkit.duplicates.listing import Duplicate, list_duplicates
-from kbkit.errors import OptionError
 from kbkit.records import Hit
 from kbkit.retrieval.bm25 import Weighting
 from kbkit.retrieval.protocol import Method, Where
@@ -57,38 +51,6 @@ def search(
     return open(kb).search(
         query, k, where=where, before=before, retriever=retriever, weighting=weighting
     )
-
-
-def export(
-    kb: Base,
-    output: StrPath | None = None,
-    *,
-    format: Literal["jsonl", "parquet", "lucene"] | None = None,
-) -> None:
-    """Write the documents to a file, or to stdout. The format follows the file's name."""
-    documents = exported(open(kb))
-    if format not in (None, "jsonl", "parquet", "lucene"):
-        raise OptionError(f"format must be jsonl, parquet or lucene, not {format!r}")
-    if format == "lucene":
-        if output in (None, "-"):
-            raise OptionError("a Lucene index needs a folder to write to. Name one with -o")
-        write_lucene(documents, Path(output or ""))
-    elif format == "parquet" or (not format and str(output).lower().endswith(".parquet")):
-        if output in (None, "-"):
-            raise OptionError("Parquet needs a file to write to. Name one with -o")
-        with replacing(Path(output or "")) as path:
-            write_parquet(documents, path)
-    else:
-        save_lines(documents, output)
-
-
-def save_lines(items: Iterable[object], output: StrPath | None) -> None:
-    """Write JSON Lines to stdout or to a file, which is compressed if its name says so."""
-    if output is None or output == "-":
-        write_lines(items, sys.stdout.buffer)
-        return
-    with replacing(Path(output)) as path, xopen(path, "wb") as file:
-        write_lines(items, file)
 
 
 def ledger(kb: Base) -> Iterator[Duplicate]:

@@ -65,6 +65,11 @@ def build(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> N
 
     Example: kbkit build news articles.jsonl
     """
+    if not (sources or options["recipe"]) and options["dense"] not in (None, DEFAULT_ENCODER):
+        raise click.UsageError(
+            f"--dense took {options['dense']!r} for its model, which leaves no SOURCE. "
+            "Put the sources before --dense"
+        )
     show(kbkit.build(kb, list(sources) or None, **_given(options)).info(), as_json)
 
 
@@ -88,13 +93,14 @@ def add(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> Non
 @click.command()
 @kb_argument
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option("--missing-ok", is_flag=True, help="Pass over ids that are not there.")
 @json_option
-def remove(kb: str, ids: tuple[str, ...], as_json: bool) -> None:
+def remove(kb: str, ids: tuple[str, ...], missing_ok: bool, as_json: bool) -> None:
     """Remove documents by id. Their duplicates come back.
 
     Example: kbkit remove news story-1
     """
-    show(kbkit.remove(kb, ids).info(), as_json)
+    show(kbkit.remove(kb, ids, missing_ok=missing_ok).info(), as_json)
 
 
 @click.command()
@@ -154,7 +160,7 @@ def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
 
     Example: kbkit dedup news --dedup fuzzy --dry-run
     """
-    from kbkit.api.opening import save_lines
+    from kbkit.api.exporting import save_lines
 
     outcome = kbkit.dedup(kb, **options)
     if output:

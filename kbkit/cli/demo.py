@@ -10,7 +10,7 @@ from kbkit.reports.plain import printable
 @click.command()
 @click.argument("folder", metavar="[DIR]", default="kbkit-demo")
 def demo(folder: str) -> None:
-    """Build three small knowledge bases, rank them, and verify a few claims.
+    """Build small knowledge bases, rank them, and verify a few claims.
 
     Example: kbkit demo
     """

@@ -55,7 +55,7 @@ def check(kb: str, as_json: bool) -> None:
 @click.option("-o", "--output", metavar="PATH", help="Write here instead of to stdout.")
 @click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: lines are JSON.")
 def export(kb: str, **options: Any) -> None:
-    """Write out the documents, in a form that builds back into the same knowledge base.
+    """Write out the documents, in a form that `build` reads back.
 
     Example: kbkit export news -o news.jsonl.gz
     """
@@ -75,6 +75,8 @@ def ledger(kb: str, only: str | None, as_json: bool) -> None:
     """
     from kbkit.reports.bases import describe_duplicate
 
-    for duplicate in kbkit.ledger(kb):
-        if only in (None, duplicate.status):
-            print_json(duplicate) if as_json else click.echo(describe_duplicate(duplicate))
+    duplicate = None
+    for duplicate in (each for each in kbkit.ledger(kb) if only in (None, each.status)):
+        print_json(duplicate) if as_json else click.echo(describe_duplicate(duplicate))
+    if duplicate is None:
+        click.echo("There is nothing to list.", err=True)

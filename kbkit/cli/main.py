@@ -1,6 +1,7 @@
 """The `kbkit` command. Commands import the library when they run, so that help is quick."""
 
-from typing import Any
+import atexit
+import gc
 
 import click
 
@@ -17,53 +18,59 @@ from kbkit.cli import (
     training,
     verifying,
 )
+from kbkit.cli.completion import complete_paths
+from kbkit.cli.failures import explain_failures, with_example
 from kbkit.cli.terminal import narrating
-from kbkit.errors import KbkitError, OptionError
-from kbkit.reports.plain import printable
+
+training.train.add_command(decker.decker)
+
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Check claims": [demo.demo, profiling.profile, verifying.verify, evaluating.evaluate],
+    "Make a knowledge base": [building.build, recipes.recipes, building.union, building.web],
+    "Change one": [
+        building.add,
+        building.remove,
+        building.compact,
+        building.dedup,
+        building.shard,
+        building.encode,
+    ],
+    "Look inside one": [
+        searching.search,
+        graphs.subgraph,
+        inspecting.info,
+        inspecting.ledger,
+        inspecting.export,
+        inspecting.check,
+    ],
+    "Train models": [training.train, decker.ablate],
+}
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            with narrating():
-                return super().invoke(ctx)
-        except OptionError as error:
-            raise click.UsageError(printable(str(error))) from error
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has gone.
-        except (KbkitError, OSError) as error:
-            raise click.ClickException(printable(str(error))) from error
+    def invoke(self, ctx: click.Context) -> object:
+        with with_example(), narrating():
+            return super().invoke(ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:8}", c.get_short_help_str(100)) for c in commands])
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[command for section in _SECTIONS.values() for command in section],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Each command's --help has its options and an example.",
+)
 @click.version_option(package_name="kbkit-claims", prog_name="kbkit")
 def main() -> None:
     """Build knowledge bases, find the one that can check your claims, and check them."""
+    # The collector's last pass over numba's and torch's objects is a third of a short command.
+    atexit.register(gc.freeze)
 
 
-for command in (
-    building.build,
-    recipes.recipes,
-    building.add,
-    building.remove,
-    building.shard,
-    building.compact,
-    building.encode,
-    building.dedup,
-    building.union,
-    building.web,
-    inspecting.info,
-    inspecting.check,
-    inspecting.export,
-    inspecting.ledger,
-    searching.search,
-    graphs.subgraph,
-    profiling.profile,
-    verifying.verify,
-    evaluating.evaluate,
-    training.train,
-    decker.ablate,
-    demo.demo,
-):
-    main.add_command(command)
-training.train.add_command(decker.decker)
+for _command in (*main.commands.values(), *training.train.commands.values()):
+    complete_paths(_command)
+    explain_failures(_command)

@@ -1,7 +1,6 @@
 """The `search` command."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,9 +10,7 @@ from kbkit.cli.inspecting import kb_argument
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.retrieval.protocol import Method
-
-if TYPE_CHECKING:
-    from kbkit.sources.claims import ClaimOptions
+from kbkit.sources.pieces import ClaimOptions
 
 _HITS_AT_ONCE = 20_000
 
@@ -38,7 +35,7 @@ def search(
     retriever: Method,
     where: dict[str, list[str]] | None,
     before: str | None,
-    claim_reading: "ClaimOptions",
+    claim_reading: ClaimOptions,
     trec: bool,
     as_json: bool,
     **settings: float | None,
@@ -51,15 +48,14 @@ def search(
         raise click.UsageError("give either a QUERY or --queries FILE")
     if trec and as_json:
         raise click.UsageError("--trec does not go with --json")
-    from kbkit.reports.bases import SearchResult, list_hits, trec_run
+    from kbkit.reports.hits import SearchResult, list_hits, trec_run
     from kbkit.retrieval.filters import cutoffs
-    from kbkit.sources.claims import read_claims
 
     base = kbkit.open(kb).using(retriever)
     if queries is None:
         claims = [kbkit.Claim("1", str(query).encode(errors="replace").decode())]
     else:
-        claims = read_claims(queries, claim_reading).claims
+        claims = kbkit.read_claims(queries, claim_reading).claims
     days = cutoffs(before, claims)
     weighting = replace(kbkit.Weighting(), **{n: v for n, v in settings.items() if v is not None})
     step = max(1, _HITS_AT_ONCE // k)

@@ -8,8 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
@@ -17,6 +15,7 @@ from weakref import WeakValueDictionary
 from kbkit.errors import ClusterError, KbkitError, OptionError
 from kbkit.execution.collector import uncollected
 from kbkit.execution.pool import Result, Task
+from kbkit.release import __version__
 
 _log = logging.getLogger(__name__)
 
@@ -74,16 +73,11 @@ def _gist(error: BaseException) -> str:
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")
 
 
-@cache
-def _release() -> str:
-    return version("kbkit-claims")
-
-
 class _Worker:
     """A process on some node. It lasts, so whatever a task loads is there for the next."""
 
     def release(self) -> str:
-        return _release()
+        return __version__
 
     def perform(self, work: bytes) -> tuple[Any, Exception | None]:
         try:
@@ -203,8 +197,8 @@ class Cluster:
             self._silent = 0
             if job:
                 job.outcome = reply
-            elif reply != _release():
-                raise ClusterError(f"a node has kbkit {reply}, and this machine {_release()}")
+            elif reply != __version__:
+                raise ClusterError(f"a node has kbkit {reply}, and this machine {__version__}")
 
     def _lose(self, job: _Job | None, waiting: deque[_Job], error: Exception) -> None:
         if "ModuleNotFoundError" in str(error):

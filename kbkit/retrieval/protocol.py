@@ -14,8 +14,8 @@ Value = str | float | date
 Where = Mapping[str, Value | Sequence[Value] | Set[Value]]
 """Meta fields and the values that they must have: every field, and any of a field's values."""
 
-Before = date | str | Sequence[date | str | None] | None
-"""One cut-off date for all queries, or one for each."""
+Before = date | str | int | Sequence[date | str | None] | None
+"""One cut-off date or year for all queries, or one for each."""
 
 
 def accepted(wanted: Value | Sequence[Value] | Set[Value]) -> list[Value]:

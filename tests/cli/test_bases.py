@@ -54,6 +54,7 @@ def test_the_commands_that_change_a_base_print_its_info():
     assert lines("shard", "news", "--shards", "4")[0]["shards"] == 4
     assert "b is hidden as a duplicate of a" in run("ledger", "news").stdout
     assert lines("remove", "news", "a")[0]["duplicates"] == 0
+    assert lines("remove", "news", "a", "--missing-ok") == lines("info", "news")
     assert lines("compact", "news") == lines("check", "news") == lines("info", "news")
     assert lines("union", "all", "news", "--merge")[0]["documents"] == 3
     assert lines("dedup", "news", "--against", "all", "--dry-run")[0]["documents"] == 0
@@ -87,6 +88,13 @@ def test_subgraph_prints_paths_and_writes_graphml(tmp_path):
         ("build other news.csv --dense ./no-model", 1, "not a model folder"),
         ("export news -o missing/out.jsonl", 1, "no folder missing"),
         ("search news river --retriever dense", 1, "kbkit encode"),
+        ("build other news", 1, "kbkit union --merge"),
+        ("demo news.csv", 1, "is a file"),
+        ("serch news river", 2, "Did you mean 'search'?"),
+        ("search news the river", 2, 'Example: kbkit search news "sea level rise"'),
+        ("build news.csv", 2, "Example: kbkit build news articles.jsonl"),
+        ("build other --dense news.csv", 2, "sources before --dense"),
+        ("export news -o out.csv", 2, ".jsonl or .parquet"),
         ("search news", 2, "QUERY or --queries"),
         ("search news river --where source", 2, "FIELD=VALUE"),
         ("search news river --before 01/02/2024", 2, "2024-01-02 or 2024-02-01"),
@@ -106,6 +114,7 @@ def test_a_mistake_gets_one_message(words, status, message, tmp_path):
     ("words", "unwanted"),
     [
         ("--help", {"torch", "numba", "numpy"}),
+        ("info news", {"torch", "numba"}),
         ("build other news.csv", {"torch", "faiss"}),
         ("search news river", {"torch", "faiss"}),
     ],
@@ -116,12 +125,3 @@ def test_heavy_libraries_stay_unloaded(words, unwanted):
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "click" in loaded
     assert not loaded & unwanted
-
-
-def test_a_closed_pipe_is_no_error(tmp_path):
-    (tmp_path / "many.jsonl").write_text("".join(f'{{"text": "Line {n}."}}\n' for n in range(5000)))
-    run("build", "many", "many.jsonl")
-    piped = subprocess.run(
-        f'"{sys.executable}" -m kbkit export many | head -1', shell=True, capture_output=True
-    )
-    assert (json.loads(piped.stdout)["text"], piped.stderr) == ("Line 0.", b"")

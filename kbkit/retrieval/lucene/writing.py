@@ -1,13 +1,12 @@
 """Documents into a new Lucene index, as `pyserini.index.lucene --storeRaw` would put them."""
 
-import shutil
-import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from kbkit.atomic import is_vacant, replacing
 from kbkit.errors import KbkitError, StoreError
 from kbkit.execution.pool import usable_cores
 from kbkit.records import Document
@@ -16,29 +15,27 @@ from kbkit.retrieval.lucene import anserini, java
 
 def write_index(batches: Iterable[Sequence[Document]], folder: Path) -> None:
     """The folder appears only once the index is whole."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not is_vacant(folder):
         raise StoreError(f"{folder} exists, and will not be replaced. Name a new or empty folder")
     if not folder.absolute().parent.is_dir():
         raise StoreError(f"cannot write {folder}: there is no folder {folder.parent}")
-    target = folder.resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex[:8]}-{target.name}")
     doing = f"write the Lucene index {folder}"
-    try:
-        java.call(doing, anserini.start_index, str(scratch), usable_cores())
-        for batch in batches:
-            records = list(map(_record, batch))
-            if java.call(doing, anserini.add_records, str(scratch), records) != len(batch):
-                raise StoreError(
-                    f"cannot {doing}: the disk is full, or Lucene refused a document between "
-                    f"{batch[0].id[:100]!r} and {batch[-1].id[:100]!r}"
-                )
-        java.call(doing, anserini.finish_index, str(scratch))
-        scratch.replace(target)
-    finally:
-        if scratch.exists():
+    with replacing(folder) as made:
+        scratch = str(made)
+        try:
+            java.call(doing, anserini.start_index, scratch, usable_cores())
+            for batch in batches:
+                records = list(map(_record, batch))
+                if java.call(doing, anserini.add_records, scratch, records) != len(batch):
+                    raise StoreError(
+                        f"cannot {doing}: the disk is full, or Lucene refused a document between "
+                        f"{batch[0].id[:100]!r} and {batch[-1].id[:100]!r}"
+                    )
+        except BaseException:
             with suppress(KbkitError):
-                java.call(doing, anserini.finish_index, str(scratch))
-            shutil.rmtree(scratch, ignore_errors=True)
+                java.call(doing, anserini.finish_index, scratch)
+            raise
+        java.call(doing, anserini.finish_index, scratch)
 
 
 def _record(document: Document) -> str:
