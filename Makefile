@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint generated
+.PHONY: demo test lint generated wheel-check
 
 demo: .venv/product
 	$(BIN)/kbkit demo
@@ -17,9 +17,13 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites schemas/ and docs/cli.md from the code.
+# Rewrites schemas/, docs/cli.md and docs/python.md from the code.
 generated: .venv/development
 	$(BIN)/python -m tests.generated
+
+# Builds the sdist and the wheel, and runs the demo from the wheel.
+wheel-check: .venv/development
+	.ci/wheel $(BIN)/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
