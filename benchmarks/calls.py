@@ -34,7 +34,7 @@ class Size(NamedTuple):
 
 
 SMALL = Size(documents=1000, queries=10, encoded=20, claims=4, training=12)
-LARGE = Size(documents=None, queries=1000, encoded=1000, claims=100, training=40)
+LARGE = Size(documents=None, queries=1000, encoded=1000, claims=60, training=32)
 
 
 class Call(NamedTuple):
