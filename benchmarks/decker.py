@@ -19,6 +19,7 @@ import transformers
 import kbkit
 from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser
 from benchmarks.measure import best_of, run
+from kbkit.models.batches import Tokens
 from kbkit.store.manifest import is_base
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Feed, concepts_of
@@ -51,7 +52,8 @@ class Direct:
             return_tensors="pt",
         )
         layers = self.encoder(**inputs, output_hidden_states=True).hidden_states[1:]
-        return self.feed.readout(layers, inputs["token_type_ids"], inputs["attention_mask"].bool())
+        ids, types, mask = (inputs[n] for n in ("input_ids", "token_type_ids", "attention_mask"))
+        return self.feed.readout(layers, Tokens(ids, types, mask.bool()))
 
     @torch.inference_mode()
     def answer(self, claims, kb):
@@ -103,7 +105,7 @@ def main():
             f"probabilities differ by at most {(exact - fast).abs().max():.3f}"
         )
 
-        width = trained.encoder.config["hidden_size"]
+        width = trained.encoder.width
         wide, paper = Decker(Architecture(width, 384, width)), kbkit.DeckerOptions.preset("paper")
         direct = Direct(trained, paper, wide, graph, kbkit.CheckOptions("paper", **settings))
         seconds = direct.answer(claims[:BATCH], kb)[1] / len(claims[:BATCH])

@@ -1,8 +1,8 @@
 """Encoding against sentence-transformers, the clustered index against exact search, and nDCG@10.
 
-    python -m benchmarks.dense DATA PASSAGES.jsonl [--count 20000] [--keep FOLDER] [--only PART]
+    python -m benchmarks.dense DATA [PASSAGES.jsonl] [--only PART] [--device NAME] [--keep FOLDER]
 
-`--keep` stores the encoded knowledge bases for the next run.
+Recall is measured only with PASSAGES. `--keep` stores the encoded knowledge bases for the next run.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 import kbkit
-from benchmarks.measure import best_of
+from benchmarks import peer_settings
 from benchmarks.search import sample_claims, scifact_ndcg
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.models.checkpoint import locate
@@ -29,27 +29,28 @@ def encoded(folder, sources, **options):
 
 
 def speed(options, work):
-    import torch
     from sentence_transformers import SentenceTransformer
 
     abstracts = kbkit.build(
         work / "abstracts", options.data / "formats/scifact/corpus.jsonl.gz", force=True
     )
-    texts = [f"{each.title} {each.text}" for each in random.Random(0).sample(list(abstracts), 256)]
-    halved = {"model_kwargs": {"dtype": torch.bfloat16}}
-    encoders = {
-        "kbkit": Encoder(locate(DEFAULT_ENCODER)).documents,
-        "sentence-transformers": SentenceTransformer(DEFAULT_ENCODER).encode,
-        "the same in bfloat16": SentenceTransformer(DEFAULT_ENCODER, **halved).encode,
-    }
-    times, vectors = {}, {}
-    for label, encode in encoders.items():
-        encode(texts[:8])
-        times[label] = best_of(1, lambda f=encode, key=label: vectors.update({key: f(texts)}))
-        rate, ratio = len(texts) / times[label], times[label] / times["kbkit"]
-        print(f"{label:22} {rate:5.0f} abstracts a second, {ratio:.2f}x the time")
-    least = (vectors["kbkit"] * vectors["sentence-transformers"]).sum(axis=1).min()
-    print(f"least cosine to sentence-transformers' vectors: {least:.4f}")
+    chosen = random.Random(0).sample(
+        list(abstracts), 128 if peer_settings.on_cpu(options) else 5000
+    )
+    checkpoint = locate(DEFAULT_ENCODER)
+
+    def least_cosine(vectors, exact):
+        vectors = vectors.astype(np.float32)
+        return f"{((vectors * exact).sum(1) / np.linalg.norm(vectors, axis=1)).min():.4f}"
+
+    peer_settings.race(
+        options,
+        lambda **settings: SentenceTransformer(str(checkpoint.folder), **settings).encode,
+        Encoder(checkpoint, options.device).documents,
+        [f"{each.title} {each.text}" for each in chosen],
+        "Abstracts",
+        ("Least cosine", least_cosine),
+    )
 
 
 def recall(options, work):
@@ -76,11 +77,16 @@ def main():
     parts = {"speed": speed, "quality": quality, "recall": recall}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("passages", type=Path)
+    parser.add_argument("passages", type=Path, nargs="?")
     parser.add_argument("--count", type=int, default=20_000)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--only", choices=parts)
+    peer_settings.add_options(parser)
     options = parser.parse_args()
+    if not options.passages:
+        if options.only == "recall":
+            parser.error("recall needs PASSAGES")
+        del parts["recall"]
     with tempfile.TemporaryDirectory() as name:
         for part in [options.only] if options.only else parts:
             parts[part](options, options.keep or Path(name))

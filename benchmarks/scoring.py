@@ -1,6 +1,6 @@
 """Evidence scoring against sentence-transformers' `CrossEncoder.predict`.
 
-    python -m benchmarks.scoring DATA KBS [--pairs N]
+    python -m benchmarks.scoring DATA KBS [--pairs N] [--device NAME]
 
 The pairs are claims with sentences of their top documents. Models are loaded and warm, and the
 score cache is empty.
@@ -10,12 +10,11 @@ import os
 import tempfile
 
 import numpy as np
-import torch
 from scipy.special import expit
 from sentence_transformers import CrossEncoder
 
+from benchmarks import peer_settings
 from benchmarks.claim_sets import knowledge_bases, mixed_claims, parser, sample
-from benchmarks.measure import best_of
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
 from kbkit.verification.candidates import sentences_of
@@ -25,9 +24,11 @@ from kbkit.verification.options import DEFAULT_SCORER
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--pairs", type=int, default=2000)
+    options.add_argument("--pairs", type=int, help="1,000 on a CPU, and otherwise 50,000")
+    peer_settings.add_options(options)
     arguments = options.parse_args()
-    claims = mixed_claims(arguments, 200)
+    count = arguments.pairs or (1000 if peer_settings.on_cpu(arguments) else 50_000)
+    claims = mixed_claims(arguments, max(200, count // 50))
     pairs = [
         (claim, sentence.passage)
         for kb in list(knowledge_bases(arguments).values())[:2]
@@ -35,27 +36,22 @@ def main():
         for hit in hits
         for sentence in sentences_of(hit)
     ]
-    pairs = sample(list(dict.fromkeys(pairs)), arguments.pairs)
+    pairs = sample(list(dict.fromkeys(pairs)), count)
     checkpoint = locate(DEFAULT_SCORER)
-    plain = CrossEncoder(str(checkpoint.folder))
-    halved = CrossEncoder(str(checkpoint.folder), model_kwargs={"dtype": torch.bfloat16})
+    run = RunOptions(SCORER_TOKENS, device=arguments.device)
+
+    def load_peer(**settings):
+        return CrossEncoder(str(checkpoint.folder), max_length=SCORER_TOKENS, **settings).predict
 
     def ours(some):
         with tempfile.TemporaryDirectory() as os.environ["KBKIT_CACHE"]:
-            return Runner(checkpoint, RunOptions(SCORER_TOKENS)).run(some).logits[:, 0]
+            return Runner(checkpoint, run).run(some).logits[:, 0]
 
-    scorers = {
-        "CrossEncoder, defaults": plain.predict,
-        "CrossEncoder, bfloat16, batches of 16": lambda some: halved.predict(some, batch_size=16),
-        "kbkit": ours,
-    }
-    results, seconds = [], []
-    for name, score in scorers.items():
-        score(pairs[:64])
-        seconds.append(best_of(1, lambda score=score: results.append(expit(score(pairs)))))
-        change = np.abs(results[-1] - results[0]).max()
-        print(f"{name}: {len(pairs) / seconds[-1]:.0f} pairs/s, largest change {change:.3f}")
-    print("kbkit is {:.2f} and {:.2f} times as fast".format(*(s / seconds[-1] for s in seconds)))
+    def change(logits, exact):
+        return f"{np.abs(expit(logits) - expit(exact)).max():.3f}"
+
+    error = "Largest change in confidence", change
+    peer_settings.race(arguments, load_peer, ours, pairs, "Pairs", error)
 
 
 if __name__ == "__main__":

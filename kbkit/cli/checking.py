@@ -36,7 +36,7 @@ kbs_option = click.option(
     "--kb", "kbs", multiple=True, required=True, metavar="KB", help="A knowledge base. Repeatable."
 )
 report_option = click.option(
-    "--report", metavar="FILE", help="Also write a report: .html, .md, .json, .csv or .tex."
+    "--report", metavar="FILE", help="Also write a report: .html, .md, .json, .csv, .xlsx or .tex."
 )
 _EVIDENCE = (
     _setting("--pipeline", "kbkit's own steps, or those of Stammbach et al.", Pipeline),

@@ -1,6 +1,7 @@
 """A model's files, found in a folder or fetched once from the Hugging Face hub."""
 
-import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,9 @@ from typing import Any
 import msgspec
 import xxhash
 
-from kbkit.errors import ModelError
+from kbkit.errors import KbkitError, ModelError
+from kbkit.models import hub
 
-log = logging.getLogger(__name__)
-
-_TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
-_SETTINGS = ("*.json", "vocab.txt", "merges.txt", "*.model")
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
-_HUB_SECONDS = 10
 _FINGERPRINT_STRIDE = 1 << 23
 
 
@@ -33,6 +29,20 @@ class Checkpoint:
         named = self.config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
         return [str(named[index]) for index in sorted(named, key=int)]
 
+    @property
+    def width(self) -> int:
+        """That of a token's vector, or 0 if the config does not say."""
+        names = ("hidden_size", "dim", "d_model", "n_embd", "emb_dim")
+        return next((self.config[name] for name in names if name in self.config), 0)
+
+    @property
+    def is_encoder(self) -> bool:
+        return self.width > 0 and not self.config.get("is_encoder_decoder")
+
+    @property
+    def pad_id(self) -> int:
+        return self.config.get("pad_token_id") or 0
+
     def fingerprint(self) -> str:
         """A digest of samples of the weights, which is the same wherever they are kept."""
         digest = xxhash.xxh3_128()
@@ -43,56 +53,32 @@ class Checkpoint:
                     digest.update(file.read(1 << 16))
         return digest.hexdigest()
 
-    @property
-    def has_segments(self) -> bool:
-        """Whether the model is told which text of a pair each token is from."""
-        return bool(self.config.get("type_vocab_size", 0) > 1)
+
+@contextmanager
+def blaming(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except KbkitError:
+        raise
+    except Exception as error:  # tokenizers and safetensors raise bare Exceptions.
+        raise ModelError(
+            f"the model {checkpoint.name} cannot be run: {hub.cause_of(error)}"
+        ) from error
 
 
-def locate(name: str) -> Checkpoint:
-    """Find a model by folder or hub name. The network is used only if it is not on disk yet."""
+def locate(name: str, *, expecting: str = "config.json") -> Checkpoint:
+    """Find a model by folder or hub name. `expecting` is as in `hub.snapshot`."""
     folder = Path(name).expanduser()
-    if _is_whole(folder):
+    if hub.is_model(folder):
         stamps = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in folder.glob("*.*")]
         revision = xxhash.xxh3_128_hexdigest(repr((folder.resolve(), sorted(stamps))).encode())
     elif folder.exists() or folder.is_absolute() or name.startswith("."):
         raise ModelError(f"{name} is not a model folder, with config.json, weights and a tokenizer")
     else:
-        folder = _from_hub(name)
+        folder = hub.snapshot(name, expecting=expecting)
         revision = folder.name
     try:
         config = msgspec.json.decode((folder / "config.json").read_bytes(), type=dict[str, Any])
     except msgspec.DecodeError as error:
         raise ModelError(f"{folder / 'config.json'} cannot be read: {error}") from error
     return Checkpoint(name, folder, revision, config)
-
-
-def _is_whole(folder: Path) -> bool:
-    return all(
-        any(any(folder.glob(pattern)) for pattern in choices)
-        for choices in (["config.json"], _WEIGHTS, _TOKENIZERS)
-    )
-
-
-def _from_hub(name: str) -> Path:
-    import huggingface_hub as hub
-
-    try:
-        known = hub.try_to_load_from_cache(name, "config.json")
-        if isinstance(known, str) and _is_whole(Path(known).parent):
-            return Path(known).parent
-        # Downloads retry for minutes, so one plain request first finds out whether they can work.
-        hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json"), timeout=_HUB_SECONDS)
-        log.info("Downloading the model %s. This happens once.", name)
-        for weights in _WEIGHTS:
-            patterns = [*_SETTINGS, weights]
-            folder = Path(hub.snapshot_download(name, allow_patterns=patterns))
-            if _is_whole(folder):
-                return folder
-    except Exception as error:  # The hub passes on the errors of whichever HTTP library it uses.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ModelError(
-            f"the model {name} is not on this machine and cannot be downloaded ({cause}). "
-            "Check the name and the connection, or give a folder that holds the model."
-        ) from error
-    raise ModelError(f"the model {name} has no PyTorch weights or no tokenizer")

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
-from kbkit.models.checkpoint import Checkpoint
-from kbkit.models.pooling import pooling_of
-from kbkit.models.runner import blaming
+from kbkit.models.checkpoint import Checkpoint, blaming, locate
+from kbkit.models.pooling import MODULES, pooling_of
 from kbkit.models.tokenizer import load_tokenizer
 
 if TYPE_CHECKING:
@@ -27,11 +26,15 @@ class Mention(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
-        self.checkpoint, self._device = checkpoint, device
+    def __init__(
+        self, checkpoint: Checkpoint, device: str | None = None, *, float32: bool = False
+    ) -> None:
+        if not (checkpoint.folder / MODULES).exists():
+            checkpoint = locate(checkpoint.name, expecting=MODULES)
+        self.checkpoint, self._device, self._float32 = checkpoint, device, float32
         self.pooling = pooling_of(checkpoint)
-        self.width: int = checkpoint.config.get("hidden_size") or checkpoint.config.get("dim", 0)
-        if not self.width:
+        self.width = checkpoint.width
+        if not checkpoint.is_encoder:
             raise ModelError(f"{checkpoint.name} is not a text encoder that kbkit can run")
 
     def queries(self, texts: Sequence[str]) -> Vectors:
@@ -42,9 +45,7 @@ class Encoder:
 
     def _encode(self, prefix: str, texts: Sequence[str]) -> Vectors:
         longest = _CHARACTERS_A_TOKEN * self.pooling.tokens
-        tokenised = self._tokenise([prefix + text[:longest] for text in texts])
-        spans = np.array([(0, 1 if self.pooling.first_token else len(each)) for each in tokenised])
-        vectors = self._means(tokenised, spans.reshape(-1, 2))
+        vectors, _ = self._means([prefix + text[:longest] for text in texts])
         if self.pooling.normalised:
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
         return vectors
@@ -52,28 +53,41 @@ class Encoder:
     def mention_means(self, groups: Sequence[Sequence[Mention]]) -> Vectors:
         """For each group, the mean vector of all the tokens inside its mentions."""
         mentions = [mention for group in groups for mention in group]
-        tokenised = self._tokenise([mention.text for mention in mentions])
-        spans = np.array(list(map(_tokens_within, tokenised, mentions)))
+        means, spans = self._means([mention.text for mention in mentions], mentions)
         counts = np.diff(spans).astype(np.float32)
         firsts = np.cumsum([0, *map(len, groups[:-1])])
-        sums = np.add.reduceat(self._means(tokenised, spans) * counts, firsts)
+        sums = np.add.reduceat(means * counts, firsts)
         return (sums / np.add.reduceat(counts, firsts)).astype(np.float32)
 
-    def _tokenise(self, texts: list[str]) -> list["Encoding"]:
-        with blaming(self.checkpoint):
-            return load_tokenizer(self.checkpoint, self.pooling.tokens).encode_batch(texts)
+    def _means(
+        self, texts: Sequence[str], mentions: Sequence[Mention] = ()
+    ) -> tuple[Vectors, NDArray[np.int64]]:
+        """Each text's vector, and the span of tokens that it is the mean of."""
+        from kbkit.models.devices import placement
+        from kbkit.models.networks import averaging
 
-    def _means(self, tokenised: list["Encoding"], spans: NDArray[np.int64]) -> Vectors:
-        from kbkit.models.token_network import load_token_network
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        spans = np.zeros((len(texts), 2), np.int64)
+
+        def tokenise(places: list[int]) -> list["Encoding"]:
+            tokenizer = load_tokenizer(self.checkpoint, self.pooling.tokens)
+            some = [texts[place] for place in places]
+            if mentions:
+                tokenised = tokenizer.encode_batch(some)
+                spans[places] = list(map(_tokens_within, tokenised, (mentions[p] for p in places)))
+            else:
+                tokenised = tokenizer.encode_batch_fast(some)
+                spans[places, 1] = 1 if self.pooling.first_token else list(map(len, tokenised))
+            return tokenised
 
         with blaming(self.checkpoint):
-            vectors = np.zeros((len(tokenised), self.width), np.float32)
-            network = load_token_network(self.checkpoint, self._device)
-            for places, means in network.means(tokenised, spans):
+            device, dtype = placement(self._device, float32=self._float32)
+            network = averaging(self.checkpoint, device, dtype, spans)
+            for places, means in network.run(list(map(len, texts)), tokenise):
                 vectors[places] = means
         if not np.isfinite(vectors).all():
             raise ModelError(f"the model {self.checkpoint.name} gave vectors that are not numbers")
-        return vectors
+        return vectors, spans
 
 
 def _tokens_within(tokenised: "Encoding", mention: Mention) -> tuple[int, int]:

@@ -13,10 +13,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from kbkit.models.batches import Tokens
+
 Config = Mapping[str, Any]
 
+_SHORTEST_REACH = 64
+_WORTH_COMPILING = 128  # Tokens. oneDNN compiles its kernels anew for each shape.
 
-class _Encoder:
+
+class Encoder:
     """The layers that both families share. Subclasses supply embeddings, attention and a head."""
 
     prefix: str
@@ -37,20 +42,18 @@ class _Encoder:
                 in_layers = name.startswith("encoder.layer.")
                 self.weights[name] = tensor.to(device, dtype if in_layers else torch.float32)
 
-    def states(self, ids: Tensor, types: Tensor, mask: Tensor, *, first_only: bool) -> Tensor:
+    def states(self, tokens: Tokens, *, first_only: bool) -> Tensor:
         """The last layer's vectors: of every token, or of each text's first."""
-        return deque(self.layer_states(ids, types, mask, first_only=first_only), maxlen=1)[0]
+        return deque(self.layer_states(tokens, first_only=first_only), maxlen=1)[0]
 
-    def layer_states(
-        self, ids: Tensor, types: Tensor, mask: Tensor, *, first_only: bool = False
-    ) -> Iterator[Tensor]:
+    def layer_states(self, tokens: Tokens, *, first_only: bool = False) -> Iterator[Tensor]:
         """As `states`, for each layer in turn."""
-        states = self._norm(self._embed(ids, types), "embeddings").to(self.dtype)
-        padding = torch.where(mask, 0.0, -math.inf)[:, None, None, :]
+        states = self._norm(self._embed(tokens.ids, tokens.types), "embeddings").to(self.dtype)
+        padding = torch.where(tokens.mask, 0.0, -math.inf)[:, None, None, :].to(self.dtype)
         for layer in self.layers:
             wanted = states[:, :1] if first_only and layer is self.layers[-1] else states
             query, key, value = (
-                self._by_head(self._linear(source, f"{layer}.attention.self.{name}")).float()
+                self._by_head(self._linear(source, f"{layer}.attention.self.{name}"))
                 for source, name in zip((wanted, states, states), self.projections, strict=True)
             )
             mixed = self._attend(layer, query, key, value, padding)
@@ -60,9 +63,9 @@ class _Encoder:
             states = self._add_and_norm(inner, states, f"{layer}.output")
             yield states
 
-    def classify(self, ids: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def classify(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
         """The logits, and the first-token vectors that they come from."""
-        first = self.states(ids, types, mask, first_only=True)[:, 0].float()
+        first = self.states(tokens, first_only=True)[:, 0].float()
         return self.logits(first), first
 
     def logits(self, first: Tensor) -> Tensor:
@@ -95,7 +98,7 @@ class _Encoder:
         return self._norm(self._linear(states, f"{block}.dense").add_(residual), block)
 
 
-class Bert(_Encoder):
+class Bert(Encoder):
     prefix = "bert."
     projections = ("query", "key", "value")
 
@@ -107,13 +110,20 @@ class Bert(_Encoder):
     def _attend(
         self, layer: str, query: Tensor, key: Tensor, value: Tensor, bias: Tensor
     ) -> Tensor:
-        return functional.scaled_dot_product_attention(query, key, value, bias)
+        batch, heads, length, width = key.shape
+        if not (key.is_cpu and key.dtype is torch.bfloat16) or batch * length < _WORTH_COMPILING:
+            return functional.scaled_dot_product_attention(query, key, value, bias)
+        # On a CPU, oneDNN's products and softmax take under half the time of torch's fused kernel.
+        bias = bias.expand(-1, heads, -1, -1)
+        query, key, value, bias = (x.contiguous().flatten(0, 1) for x in (query, key, value, bias))
+        scores = torch.baddbmm(bias, query, key.transpose(1, 2), alpha=width**-0.5)
+        return torch.unflatten(scores.to_mkldnn().softmax(-1).to_dense() @ value, 0, (batch, heads))
 
     def _activate(self, pooled: Tensor) -> Tensor:
         return pooled.tanh()
 
 
-class Deberta(_Encoder):
+class Deberta(Encoder):
     prefix = "deberta."
     projections = ("query_proj", "key_proj", "value_proj")
 
@@ -122,25 +132,28 @@ class Deberta(_Encoder):
     ) -> None:
         super().__init__(config, stored, device, dtype)
         self._longest: int = config["max_position_embeddings"]
-        table = self._norm(self.weights["encoder.rel_embeddings.weight"], "encoder").to(dtype)
-        rows = _position_rows(self._longest, config["position_buckets"]).to(device)
+        self._table = self._norm(self.weights["encoder.rel_embeddings.weight"], "encoder").to(dtype)
+        self._rows = _position_rows(self._longest, config["position_buckets"]).to(device)
+        self._positions: dict[tuple[str, int], tuple[Tensor, Tensor]] = {}
 
-        def project(layer: str, name: str) -> Tensor:
-            return self._by_head(
-                self._linear(table, f"{layer}.attention.self.{name}")[rows]
-            ).float()
-
-        # By head, then by distance: falling for position keys, rising for position queries.
-        self._positions = {
-            layer: (project(layer, "key_proj").flip(1), project(layer, "query_proj").contiguous())
-            for layer in self.layers
-        }
+    def _project_positions(self, layer: str, reach: int) -> tuple[Tensor, Tensor]:
+        """By head, then by each distance under `reach`: falling for keys, rising for queries."""
+        table = self._table[self._rows[self._longest - reach : self._longest - 1 + reach]]
+        keys, queries = (
+            self._by_head(self._linear(table, f"{layer}.attention.self.{name}")).float()
+            for name in ("key_proj", "query_proj")
+        )
+        return keys.flip(1), queries.contiguous()
 
     def _attend(
         self, layer: str, query: Tensor, key: Tensor, value: Tensor, bias: Tensor
     ) -> Tensor:
-        position_keys, position_queries = self._positions[layer]
+        query, key, value = query.float(), key.float(), value.float()
         queries, keys = query.shape[2], key.shape[2]
+        reach = min(self._longest, max(_SHORTEST_REACH, 1 << (keys - 1).bit_length()))
+        if (layer, reach) not in self._positions:
+            self._positions[layer, reach] = self._project_positions(layer, reach)
+        position_keys, position_queries = self._positions[layer, reach]
         scores = query @ key.transpose(-1, -2)
         scores += self._against_positions(query, position_keys, keys)
         scores += self._against_positions(key, position_queries, queries).transpose(-1, -2)
@@ -149,7 +162,8 @@ class Deberta(_Encoder):
     def _against_positions(self, tokens: Tensor, positions: Tensor, others: int) -> Tensor:
         """Entry (i, j) is token i's product with the position vector for the offset j - i."""
         batch, heads, length, width = tokens.shape
-        window = positions[:, self._longest - length : self._longest - 1 + others]
+        reach = (positions.shape[1] + 1) // 2
+        window = positions[:, reach - length : reach - 1 + others]
         products = tokens.transpose(0, 1).reshape(heads, -1, width) @ window.transpose(1, 2)
         # Row i wants its columns from length - 1 - i on: a view whose row stride is one short.
         span = window.shape[1]

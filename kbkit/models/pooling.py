@@ -10,6 +10,8 @@ from kbkit.errors import ModelError
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.tokenizer import token_limit
 
+MODULES = "modules.json"
+
 _OLD_NAMES = {"cls_token": "cls", "mean_tokens": "mean"}
 
 
@@ -33,7 +35,7 @@ def pooling_of(checkpoint: Checkpoint) -> Pooling:
         except msgspec.DecodeError as error:
             raise ModelError(f"{path} cannot be read: {error}") from error
 
-    steps = {step["type"].rpartition(".")[2]: step["path"] for step in read("modules.json", [])}
+    steps = {step["type"].rpartition(".")[2]: step["path"] for step in read(MODULES, [])}
     pooling = read(f"{steps['Pooling']}/config.json", {}) if "Pooling" in steps else {}
     modes = pooling.get("pooling_mode") or [
         _OLD_NAMES.get(name := key.removeprefix("pooling_mode_"), name)

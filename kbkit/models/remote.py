@@ -1,18 +1,19 @@
 """The model runner on a Ray cluster. Only texts and their outputs travel; the cache stays here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.execution.cluster import model_workers
 from kbkit.models.checkpoint import Checkpoint, locate
-from kbkit.models.runner import Runner, RunOptions, Text
+from kbkit.models.runner import Rows, Runner, RunOptions, Text, size_of
 from kbkit.progress import Advance
 
 _FEWEST_A_TASK = 16
+_MOST_A_TASK = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,8 @@ def _runner(checkpoint: Checkpoint, options: RunOptions) -> Runner:
     return Runner(own, options)
 
 
-def _compute(task: _Task) -> NDArray[np.void]:
-    return _runner(task.checkpoint, task.options)._compute(task.texts, lambda steps: None)
+def _compute(task: _Task) -> list[Rows]:
+    return list(_runner(task.checkpoint, task.options)._compute(task.texts, lambda steps: None))
 
 
 class RemoteRunner(Runner):
@@ -48,17 +49,15 @@ class RemoteRunner(Runner):
     def _portable(self) -> Checkpoint:
         return replace(self.checkpoint, folder=self.checkpoint.folder.absolute())
 
-    def _compute(self, pairs: list[Text], advance: Advance) -> NDArray[np.void]:
+    def _compute(self, pairs: list[Text], advance: Advance) -> Iterator[Rows]:
         # Dealt by length, so that a task's batches need little padding, and the longest first.
-        order = np.argsort([-sum(map(len, pair)) for pair in pairs], kind="stable")
-        count = max(1, min(2 * self.workers.size, len(pairs) // _FEWEST_A_TASK))
-        shares = np.array_split(order, count)
+        order = np.argsort([-size_of(pair) for pair in pairs], kind="stable")
+        count = min(2 * self.workers.size, len(pairs) // _FEWEST_A_TASK)
+        shares = np.array_split(order, max(count, 1 + len(pairs) // _MOST_A_TASK))
         tasks = (_Task(self._portable, self._options, [pairs[n] for n in each]) for each in shares)
-        table = np.zeros(len(pairs), self._row)
-        for share, rows in zip(shares, self.workers.run(_compute, tasks), strict=True):
-            table[share] = rows
+        for share, rounds in zip(shares, self.workers.run(_compute, tasks), strict=True):
+            yield from ((share[places].tolist(), rows) for places, rows in rounds)
             advance(len(share))
-        return table
 
 
 def runner_for(checkpoint: Checkpoint, options: RunOptions, ray: str | None) -> Runner:

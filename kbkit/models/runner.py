@@ -1,9 +1,7 @@
 """Pairs of texts through a classifier: each distinct pair once, and never again while cached."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -11,22 +9,21 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from kbkit.errors import KbkitError, ModelError
+from kbkit.errors import ModelError
 from kbkit.models.cache import OutputCache
-from kbkit.models.checkpoint import Checkpoint
+from kbkit.models.checkpoint import Checkpoint, blaming
 from kbkit.models.tokenizer import load_tokenizer, token_limit
 from kbkit.progress import Advance
 
 if TYPE_CHECKING:
-    from tokenizers import Encoding, Tokenizer
+    from tokenizers import Encoding
 
-    from kbkit.models.network import Network
+    from kbkit.models.batches import Network
 
 Pair = tuple[str, str]
 Text = Pair | str
-
-# Enough pairs to sort into batches with little padding, and few enough to lose little to Ctrl-C.
-_PAIRS_A_COMMIT = 2048
+Rows = tuple[list[int], NDArray[np.void]]
+"""Some of the pairs by their places, with their outputs as the cache holds them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +56,7 @@ class Runner:
         self._options = options
         self._limit = token_limit(checkpoint, options.max_tokens)
         self._cache = OutputCache()
-        width = (width or checkpoint.config["hidden_size"]) if options.keep_vectors else 0
+        width = (width or checkpoint.width) if options.keep_vectors else 0
         self._row = np.dtype(
             [
                 ("logits", "<f4", (len(checkpoint.labels),)),
@@ -80,54 +77,50 @@ class Runner:
         rows = self._cache.get(list(distinct))
         missing = [key for key in distinct if key not in rows]
         advance(len(keys) - len(missing))
-        for start in range(0, len(missing), _PAIRS_A_COMMIT):
-            some = missing[start : start + _PAIRS_A_COMMIT]
-            computed = self._compute([distinct[key] for key in some], advance)
-            fresh = {key: row.tobytes() for key, row in zip(some, computed, strict=True)}
+        wanted = [distinct[key] for key in missing]
+        for places, computed in self._compute(wanted, advance) if wanted else ():
+            fresh = {missing[at]: row.tobytes() for at, row in zip(places, computed, strict=True)}
             self._cache.put(fresh)
             rows |= fresh
         table = np.frombuffer(b"".join(rows[key] for key in keys), self._row)
         return Outputs(table["logits"].copy(), table["cut"].copy(), table["vector"].copy())
 
-    def _compute(self, pairs: list[Text], advance: Advance) -> NDArray[np.void]:
-        table = np.zeros(len(pairs), self._row)
-        with blaming(self.checkpoint):
-            texts = self._tokenizer.encode_batch(pairs)
-            for place, text in enumerate(texts):
+    def _compute(self, pairs: list[Text], advance: Advance) -> Iterator[Rows]:
+        cut, labels = np.zeros((len(pairs), 2), np.bool_), len(self.checkpoint.labels)
+
+        def tokenise(places: list[int]) -> list["Encoding"]:
+            tokenizer = load_tokenizer(self.checkpoint, self._limit)
+            texts = tokenizer.encode_batch_fast([pairs[place] for place in places])
+            for place, text in zip(places, texts, strict=True):
                 if len(text) == self._limit:
-                    table["cut"][place] = self._cut_sides(pairs[place], text)
-            for places, (logits, vectors) in self._network.run(texts):
-                table["logits"][places] = logits
+                    cut[place] = self._cut_sides(pairs[place], text)
+            return texts
+
+        with blaming(self.checkpoint):
+            for places, rows in self._network().run(list(map(size_of, pairs)), tokenise, advance):
+                table = np.zeros(len(places), self._row)
+                table["logits"], table["cut"] = rows[:, :labels], cut[places]
                 if self._options.keep_vectors:
-                    table["vector"][places] = vectors
-                advance(len(places))
-        if not np.isfinite(table["logits"]).all():
-            raise ModelError(f"the model {self.checkpoint.name} gave scores that are not numbers")
-        return table
+                    table["vector"] = rows[:, labels:]
+                if not np.isfinite(table["logits"]).all():
+                    name = self.checkpoint.name
+                    raise ModelError(f"the model {name} gave scores that are not numbers")
+                yield places, table
 
     def _cut_sides(self, pair: Text, text: "Encoding") -> list[bool]:
         if isinstance(pair, str):
             return [bool(text.overflowing), False]
-        alone = self._tokenizer.encode_batch(list(pair), add_special_tokens=False)
+        tokenizer = load_tokenizer(self.checkpoint, self._limit)
+        alone = tokenizer.encode_batch_fast(list(pair), add_special_tokens=False)
         return [text.sequence_ids.count(side) < len(alone[side]) for side in (0, 1)]
 
-    @cached_property
-    def _tokenizer(self) -> "Tokenizer":
-        return load_tokenizer(self.checkpoint, self._limit)
-
-    @cached_property
     def _network(self) -> "Network":
-        from kbkit.models.network import load_network
+        from kbkit.models.devices import placement
+        from kbkit.models.networks import classifying
 
-        return load_network(self.checkpoint, self._options.device, float32=self._options.float32)
+        options = self._options
+        return classifying(self.checkpoint, *placement(options.device, float32=options.float32))
 
 
-@contextmanager
-def blaming(checkpoint: Checkpoint) -> Iterator[None]:
-    try:
-        yield
-    except KbkitError:
-        raise
-    except Exception as error:  # tokenizers and safetensors raise bare Exceptions.
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(f"the model {checkpoint.name} cannot be run: {cause}") from error
+def size_of(text: Text) -> int:
+    return len(text) if isinstance(text, str) else len(text[0]) + len(text[1])

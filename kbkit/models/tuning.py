@@ -10,9 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from kbkit.models.batches import pad
 from kbkit.models.checkpoint import Checkpoint
-from kbkit.models.network import choose_device, load_with_transformers, pad
-from kbkit.models.runner import Pair
+from kbkit.models.devices import placement
+from kbkit.models.loading import AnyClassifier
+from kbkit.models.runner import Pair, size_of
 from kbkit.models.tokenizer import load_tokenizer, token_limit
 from kbkit.progress import stage
 
@@ -32,8 +34,8 @@ class Tuner:
     def __init__(self, base: Checkpoint, max_tokens: int, device: str | None, seed: int) -> None:
         torch.manual_seed(seed)
         self._base, self._random = base, np.random.default_rng(seed)
-        self._device = choose_device(device)
-        self._model = load_with_transformers(base, new_head=True).to(self._device)
+        self._device, _ = placement(device)
+        self._model = AnyClassifier(base, new_head=True).to(self._device)
         self._tokenizer = load_tokenizer(base, token_limit(base, max_tokens))
 
     def train(self, examples: Sequence[Example], schedule: Schedule) -> None:
@@ -71,21 +73,18 @@ class Tuner:
     def save(self, folder: Path) -> None:
         from transformers import AutoTokenizer
 
-        self._model.save_pretrained(folder)
+        self._model.model.save_pretrained(folder)
         tokenizer = AutoTokenizer.from_pretrained(self._base.folder, trust_remote_code=False)
         tokenizer.save_pretrained(folder)
 
     def _shuffled_batches(self, examples: Sequence[Example]) -> list[list[Example]]:
         """Batches of roughly even length, which halves the padding, in a random order."""
-        lengths = np.array([len(first) + len(second) for (first, second), _ in examples])
+        lengths = np.array([size_of(pair) for pair, _ in examples])
         order = np.argsort(lengths * self._random.uniform(0.8, 1.2, len(examples)))
         starts = self._random.permutation(np.arange(0, len(order), _BATCH))
         return [[examples[place] for place in order[at : at + _BATCH]] for at in starts]
 
     def _forward(self, batch: Sequence[Example]) -> Tensor:
         texts = self._tokenizer.encode_batch([pair for pair, _ in batch])
-        inputs = pad(texts, self._base.config.get("pad_token_id") or 0)
-        ids, types, mask = (part.to(self._device) for part in inputs)
-        segments = {"token_type_ids": types} if self._base.has_segments else {}
-        logits: Tensor = self._model(ids, attention_mask=mask.long(), **segments).logits
+        logits, _ = self._model.classify(pad(texts, self._base.pad_id, self._device))
         return logits[:, 0]

@@ -1,8 +1,6 @@
 import json
-import socket
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -10,7 +8,7 @@ import torch
 import transformers
 
 from kbkit.errors import ModelError, OptionError
-from kbkit.models import lean, network
+from kbkit.models import batches, lean
 from kbkit.models.cache import OutputCache
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
@@ -58,10 +56,17 @@ def test_the_default_models_agree_with_transformers(name):
     assert (squash(torch.tensor(fast)) - squash(torch.tensor(expected))).abs().max() < 0.02
 
 
-def test_another_architecture_runs_through_transformers(tmp_path):
-    config = transformers.ElectraConfig(**TINY, embedding_size=8, initializer_range=0.5)
-    checkpoint = saved(tmp_path, transformers.ElectraForSequenceClassification(config))
-    outputs = Runner(checkpoint, RunOptions(float32=True, keep_vectors=True)).run(PAIRS)
+@pytest.mark.parametrize(
+    "config",
+    [
+        transformers.ElectraConfig(**TINY, embedding_size=8, initializer_range=0.5),
+        transformers.DistilBertConfig(**TINY, initializer_range=0.5),
+    ],
+    ids=lambda config: config.model_type,
+)
+def test_another_architecture_runs_through_transformers(config, tmp_path):
+    model = transformers.AutoModelForSequenceClassification.from_config(config)
+    outputs = Runner(saved(tmp_path, model), RunOptions(float32=True, keep_vectors=True)).run(PAIRS)
     assert outputs.logits == pytest.approx(one_by_one(tmp_path), abs=1e-4)
     assert outputs.vectors.shape == (len(PAIRS), 16)
 
@@ -87,14 +92,33 @@ def test_damaged_weights_get_a_message(tmp_path):
 
 
 def test_each_distinct_pair_is_computed_once(monkeypatch):
-    sizes, run = [], network.Network.run
+    sizes, run = [], batches.Network.run
     monkeypatch.setattr(
-        network.Network, "run", lambda net, texts: sizes.append(len(texts)) or run(net, texts)
+        batches.Network,
+        "run",
+        lambda net, texts, *more: sizes.append(len(texts)) or run(net, texts, *more),
     )
     first = Runner(locate(DEFAULT_SCORER), RunOptions()).run(PAIRS[:2] * 3)
     second = Runner(locate(DEFAULT_SCORER), RunOptions()).run(PAIRS[:3])
     assert sizes == [2, 1]
     assert np.array_equal(first.logits[2:4], second.logits[:2])
+
+
+def test_a_stopped_run_keeps_its_finished_rounds(monkeypatch):
+    monkeypatch.setattr(batches, "_CHARACTERS_A_ROUND", 50)
+    runner, done = Runner(locate(DEFAULT_SCORER), RunOptions(float32=True)), []
+
+    def stop_at_the_third(steps):
+        if sum(done) >= 2:
+            raise KeyboardInterrupt
+        done.append(steps)
+
+    with pytest.raises(KeyboardInterrupt):
+        runner.run(PAIRS, stop_at_the_third)
+    done.clear()
+    outputs = runner.run(PAIRS, done.append)
+    assert (done[0], sum(done)) == (2, len(PAIRS))
+    assert outputs.logits == pytest.approx(one_by_one(runner.checkpoint.folder), abs=1e-3)
 
 
 def test_a_cached_run_does_not_import_torch():
@@ -141,16 +165,6 @@ def test_a_folder_that_is_no_model_gets_a_message(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({}))
     with pytest.raises(ModelError, match="not a model folder"):
         locate(str(tmp_path))
-
-
-def test_an_unreachable_hub_gets_a_message_without_retries(monkeypatch):
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{unanswered.getsockname()[1]}/config.json"
-        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *names: address)
-        monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("it waited to retry"))
-        with pytest.raises(ModelError, match=r"someone/absent .* cannot be downloaded"):
-            locate("someone/absent")
 
 
 def test_the_cache_drops_its_oldest_entries_at_the_cap(monkeypatch, tmp_path):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from kbkit.errors import OptionError
-from kbkit.models.network import choose_device, has_native_bfloat16
+from kbkit.models.devices import placement
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.decker.texts import FrozenTexts, TunedTexts
 from kbkit_decker.architecture import Architecture
@@ -28,8 +28,8 @@ class Learner(nn.Module):
     ) -> None:
         super().__init__()
         decker, examples = feed.decker, [*taught, *unseen]
-        self._device = choose_device(feed.options.device)
-        self._mixed = not feed.options.float32 and has_native_bfloat16(self._device)
+        self._device, dtype = placement(feed.options.device, float32=feed.options.float32)
+        self._mixed = dtype is torch.bfloat16
         self._text_rows = _numbered(texts_of(examples))
         self._concept_rows = _numbered(concepts_of(examples))
         self._concepts = feed.concept_vectors(list(self._concept_rows), 1)

@@ -6,11 +6,12 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from kbkit.models.network import pad
-from kbkit.models.runner import Text, blaming
+from kbkit.models.batches import pad
+from kbkit.models.checkpoint import blaming
+from kbkit.models.loading import AnyEncoder
+from kbkit.models.runner import Text
 from kbkit.models.tokenizer import load_tokenizer, token_limit
 from kbkit.progress import stage
-from kbkit.verification.decker.encoding import AnyEncoder
 from kbkit.verification.decker.feed import Feed
 
 _TEXTS_A_PASS = 16
@@ -53,9 +54,8 @@ class TunedTexts(nn.Module):
         vectors = []
         for alike in torch.split(order, _TEXTS_A_PASS):
             texts = [self._tokenised[rows[place]] for place in alike.tolist()]
-            padded = pad(texts, self._base.config.get("pad_token_id") or 0)
-            ids, types, mask = (part.to(device) for part in padded)
-            vectors.append(self._readout(self.encoder.layer_states(ids, types, mask), types, mask))
+            tokens = pad(texts, self._base.pad_id, device)
+            vectors.append(self._readout(self.encoder.layer_states(tokens), tokens))
         return torch.cat(vectors)[order.argsort()]
 
     def save(self, folder: Path) -> None:

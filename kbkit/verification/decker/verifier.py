@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.graph.graph import Graph
+from kbkit.models.loading import is_lean_classifier
 from kbkit.records import Explanation, Label, Stance, Verdict
 from kbkit.verification.decker import saved
-from kbkit.verification.decker.encoding import keeps_its_head
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.dossier import Dossier, Witness, hear
 from kbkit.verification.nli import SURE, hear_rivals, reach_verdict
@@ -45,7 +45,7 @@ class DeckerVerifier:
             log.warning("This Decker was trained without concepts, so it does not read the graph.")
         if (pipeline := trained.upbringing.pipeline) != options.pipeline:
             log.warning("This Decker was trained on the facts of --pipeline %s.", pipeline)
-        if decker.joint and keeps_its_head(trained.encoder) and is_nli(trained.encoder):
+        if decker.joint and is_lean_classifier(trained.encoder) and is_nli(trained.encoder):
             # The pass that gives a fact its vector gives its stance too, so no second model runs.
             own = replace(options, nli_model=trained.encoder.name, nli_labels=None)
             self._stances = NliModel(own, self._feed.encoder)
