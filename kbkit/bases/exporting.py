@@ -1,6 +1,7 @@
 """Documents out of a knowledge base, in forms that `build` reads back."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from itertools import islice, repeat
 from pathlib import Path
@@ -67,10 +68,17 @@ def write_parquet(documents: Iterable[Exported], path: Path) -> None:
 
     text = pa.large_string()
     schema = pa.schema({"id": text, "title": text, "text": text, "meta": pa.json_(text)})
-    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False) as writer:
+    with (
+        pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False) as writer,
+        ThreadPoolExecutor(1) as thread,  # One batch is compressed while the next is read.
+    ):
+        written = thread.submit(int)
         for batch in _batches(documents, 10_000):
             rows = [(d.id, d.title, d.text, msgspec.json.encode(d.meta).decode()) for d in batch]
-            writer.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=schema))
+            table = pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
+            written.result()
+            written = thread.submit(writer.write_table, table)
+        written.result()
 
 
 def write_lucene(documents: Iterable[Exported], folder: Path) -> None:

@@ -1,11 +1,16 @@
 import random
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kbkit
+from kbkit.retrieval.probing import bisect, locate
 from kbkit.store import shard_writer
+from kbkit.store.postings import SEGMENT_ROWS
 from tests.corpora import VOCABULARY, exhaustive_scores, ids, phrases, results
 
 documents = st.lists(
@@ -107,3 +112,27 @@ def test_bad_arguments_are_named(kb):
         kb.search_many("fish")
     with pytest.raises(kbkit.OptionError, match="k1"):
         kbkit.Weighting(k1=float("nan"))
+
+
+@given(st.sets(st.integers(0, 300), min_size=1), st.sets(st.integers(0, 300)), st.integers(0, 5))
+def test_walking_and_bisecting_both_find_each_wanted_posting(held, wanted, start):
+    rows = np.array([7] * start + sorted(held) + [0], np.uint16)
+    wanted, stop = np.array(sorted(wanted), np.uint16), start + len(held)
+    slots = np.zeros(SEGMENT_ROWS, np.uint16)
+    for find in (bisect, lambda *arguments: locate(*arguments, slots)):
+        places = np.zeros(len(wanted) + 1, np.uint32)
+        find(rows, start, stop, wanted, places)
+        assert all(start <= place < stop for place in places[:-1])
+        assert (rows[places[:-1]] == wanted).tolist() == np.isin(wanted, list(held)).tolist()
+    assert not slots.any()
+
+
+def test_only_commands_that_run_a_kernel_load_numba_and_none_loads_its_compiler(kb):
+    kb.search("fish")
+    program = f"""
+import sys, kbkit
+kb = kbkit.check({str(kb.path)!r})
+print(kb["1"].id, len(list(kb)), "numba" in sys.modules)
+print(kb.search("fruit")[0].id, "numba.np.arraymath" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"1 3 False\n0 False\n"
