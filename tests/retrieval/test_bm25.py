@@ -131,7 +131,7 @@ def test_only_commands_that_run_a_kernel_load_numba_and_none_loads_its_compiler(
     kb.search("fish")
     program = f"""
 import sys, kbkit
-kb = kbkit.check({str(kb.path)!r})
+kbkit.check(kb := kbkit.open({str(kb.path)!r}))
 print(kb["1"].id, len(list(kb)), "numba" in sys.modules)
 print(kb.search("fruit")[0].id, "numba.np.arraymath" in sys.modules)
 """

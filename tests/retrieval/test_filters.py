@@ -73,6 +73,8 @@ def test_before_can_name_a_column():
         Claim("2", "y", meta={"Said On": ""}),
     ]
     assert cutoffs("said on", claims) == [date(2016, 9, 26), None]
+    slashed = [Claim(day, "x", meta={"day": day}) for day in ("08/01/2021", "13/01/2021")]
+    assert cutoffs("day", slashed) == [date(2021, 1, 8), date(2021, 1, 13)]
     with pytest.raises(kbkit.OptionError, match="Said On"):
         cutoffs("when", claims)
     with pytest.raises(kbkit.InputError, match=r"claim 3.*2024-01-02 or 2024-02-01"):
