@@ -1,20 +1,20 @@
 """Every command and public function on a small and a large input, and what starting up costs.
 
-    python -m benchmarks.commands DATA [--only PART] [--match TEXT]
+    python -m benchmarks.commands DATA [--only PART] [--match PATTERN]
 
 Inputs come from DATA's Wikipedia corpus, which nothing was tuned on. A command's time includes its
-start-up and the loading of models. A function and its peer have their libraries and models loaded.
-The cache of model outputs is empty each time.
+start-up and the loading of models. A function has its libraries and models loaded already.
+The cache of model outputs is empty each time. The models' peers have benchmarks of their own.
 """
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import chdir
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -24,9 +24,16 @@ from benchmarks import calls
 from benchmarks.calls import LARGE, SMALL, lines, start_afresh
 from benchmarks.measure import best_of, print_table, run
 from benchmarks.peers import Tantivy
-from kbkit.models import DEFAULT_ENCODER
 
 SIZES = {"small": SMALL, "large": LARGE}
+HEADER = [
+    "Seconds",
+    "Small, function",
+    "Small, command",
+    "Large, function",
+    "Large, command",
+    "Its MB",
+]
 
 
 def documents(name):
@@ -38,28 +45,15 @@ def tantivy_searching(queries):
     return index.texts(index.search_many(queries))
 
 
-@cache
-def sentence_transformer():
-    import torch
-    from sentence_transformers import SentenceTransformer
-
-    return SentenceTransformer(DEFAULT_ENCODER, model_kwargs={"dtype": torch.bfloat16})
-
-
-def encoding():
-    return sentence_transformer().encode([f"{d.title} {d.text}" for d in kbkit.open("plain")])
-
-
-PEERS = {
-    "`build`": ("tantivy", lambda: Tantivy("made").change(documents("source.jsonl"))),
-    "`open`": ("tantivy", lambda: Tantivy("peer")),
-    "Look-up of 900 ids": ("tantivy", lambda: Tantivy("peer").look_up(lines("ids.txt"))),
-    "`search`, one query": ("tantivy", lambda: tantivy_searching(["whales"])),
-    "`search --queries`": ("tantivy", lambda: tantivy_searching(lines("queries.txt"))),
-    "`export`": ("tantivy", lambda: Tantivy("peer").export("made.jsonl")),
-    "`add` of 1,000 documents": ("tantivy", lambda: Tantivy("peer").change(documents("new.jsonl"))),
-    "`remove`": ("tantivy", lambda: Tantivy("peer").change(removed=lines("ids.txt")[:1])),
-    "`encode`": ("sentence-transformers in bfloat16", encoding),
+TANTIVY = {
+    "`build`": lambda: Tantivy("made").change(documents("source.jsonl")),
+    "`open`": lambda: Tantivy("peer"),
+    "Look-up of 900 ids": lambda: Tantivy("peer").look_up(lines("ids.txt")),
+    "`search`, one query": lambda: tantivy_searching(["whales"]),
+    "`search --queries`": lambda: tantivy_searching(lines("queries.txt")),
+    "`export`": lambda: Tantivy("peer").export("made.jsonl"),
+    "`add` of 1,000 documents": lambda: Tantivy("peer").change(documents("new.jsonl")),
+    "`remove`": lambda: Tantivy("peer").change(removed=lines("ids.txt")[:1]),
 }
 
 
@@ -78,36 +72,35 @@ def afresh(work):
     return min(times)
 
 
-def row(call):
-    name, peer = PEERS.get(call.label, (None, None))
+def timed(call):
+    """The label, the function's and the command's seconds on each size, and the last's memory."""
     with chdir("small"):
-        for work in filter(None, (call.function, peer)):
-            afresh(work)  # Loads what it needs.
+        afresh(call.function)  # Loads what it needs.
     cells = [call.label]
     for size in SIZES:
         with chdir(size):
-            ours, cost = afresh(call.function), None
-            if call.command:
-                start_afresh()
-                cost = command(call.words)
-            cells += [ours, cost and cost.seconds]
-    cells.append(cost and cost.megabytes)
-    if not peer:
-        return [*cells, None, None]
+            cells.append(afresh(call.function))
+            start_afresh()
+            cost = call.command and command(call.words)
+            cells.append(cost and cost.seconds)
+    return [*cells, cost and cost.megabytes]
+
+
+def beside_tantivy(call):
+    cells = timed(call)
     with chdir("large"):
-        return [*cells, name, afresh(peer) / ours]
+        return [*cells, afresh(TANTIVY[call.label]) if call.label in TANTIVY else None]
 
 
-def each_call(some, arguments):
-    header = ["Seconds", "Small, function", "Small, command", "Large, function", "Large, command"]
-    chosen = [call for call in some if arguments.match in call.label]
-    print_table([*header, "Its MB", "Peer", "Large function is faster by"], map(row, chosen))
+def matching(some, arguments):
+    return [call for call in some if re.search(arguments.match, call.label)]
 
 
 def without_models(arguments):
     print(f"Small is {SMALL.documents:,} documents or edges and {SMALL.queries} queries. ", end="")
     print(f"Large is the whole corpus or graph and {LARGE.queries:,} queries.\n")
-    each_call(calls.WITHOUT_MODELS, arguments)
+    rows = map(beside_tantivy, matching(calls.WITHOUT_MODELS, arguments))
+    print_table([*HEADER, "Large, tantivy's function"], rows)
 
 
 def with_models(arguments):
@@ -120,7 +113,7 @@ def with_models(arguments):
             end=" ",
         )
     print("\n")
-    each_call(calls.WITH_MODELS, arguments)
+    print_table(HEADER, map(timed, matching(calls.WITH_MODELS, arguments)))
 
 
 def start_up(arguments):
@@ -147,7 +140,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda name: Path(name).absolute())
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--match", default="", help="Time only the rows whose label has this.")
+    parser.add_argument("--match", default="", help="Time only the rows whose label matches.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for name, size in SIZES.items():

@@ -1,7 +1,6 @@
 """Tasks on a Ray cluster whose nodes see the same files at the same paths."""
 
 import logging
-import os
 import pickle
 import socket
 import time
@@ -9,68 +8,20 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
-from kbkit.errors import ClusterError, KbkitError, OptionError
+from kbkit.errors import ClusterError, KbkitError
 from kbkit.execution.collector import uncollected
+from kbkit.execution.connection import CONNECT_SECONDS, connect, gist
 from kbkit.execution.pool import Result, Task
 from kbkit.release import __version__
 
 _log = logging.getLogger(__name__)
 
 _ATTEMPTS = 4
-_CONNECT_SECONDS = 10
 _PATIENCE_SECONDS = 30
 
-_joined: dict[str, Any] = {}
-"""The address to which kbkit itself has connected this process, if any."""
 _shared: WeakValueDictionary[tuple[str, bool], "Cluster"] = WeakValueDictionary()
-
-
-def _connect(address: str) -> Any:
-    """Ray, connected. A connection that the calling program made is used as it is."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    try:
-        import ray
-    except ImportError:
-        raise ClusterError("--ray needs Ray: pip install 'kbkit-claims[ray]'") from None
-    if ray.is_initialized() and (not _joined or address in _joined):
-        return ray
-    if address != "auto":
-        _knock(address)
-    ray.shutdown()
-    _joined.clear()
-    _shared.clear()
-    # Whatever `log_to_driver` says, Ray would print a lost node's notice among our results.
-    ray._private.worker._worker_logs_enabled = False
-    try:
-        _joined[address] = ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except Exception as error:  # Ray raises a dozen kinds, bare RuntimeErrors among them.
-        raise ClusterError(
-            f"cannot join the Ray cluster at {address}: {_gist(error)}. Check that it runs, that "
-            "this machine is one of its nodes, and that RAY_AUTH_MODE and the token match it"
-        ) from error
-    return ray
-
-
-def _knock(address: str) -> None:
-    """Ray would try a dead address for minutes, and start a cluster of its own for `local`."""
-    try:
-        parts = urlsplit(address if "://" in address else f"//{address}")
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        host = port = None
-    if not (host and port):
-        raise OptionError(f"a Ray address is HOST:PORT or auto, not {address!r}")
-    try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
-    except OSError as error:
-        raise ClusterError(f"no Ray cluster answers at {address}: {error}") from error
-
-
-def _gist(error: BaseException) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")
 
 
 class _Worker:
@@ -108,7 +59,7 @@ class Cluster:
     """
 
     def __init__(self, address: str, workers: int | None = None, resource: str = "CPU") -> None:
-        self._ray = _connect(address)
+        self._ray = connect(address, _shared.clear)
         self._address, self._most, self._resource = address, workers, resource
         self._idle: list[Any] = []
         self._busy: dict[Any, tuple[Any, _Job | None]] = {}
@@ -212,7 +163,7 @@ class Cluster:
         if self._silent > _ATTEMPTS * self._largest or (job and job.losses == _ATTEMPTS):
             raise ClusterError(
                 "Ray workers keep being lost, most often for lack of memory. Run the command "
-                f"again to resume. Ray says: {_gist(error)}"
+                f"again to resume. Ray says: {gist(error)}"
             ) from error
         if job:
             _log.warning("A Ray worker was lost. Its task runs again on another")
@@ -230,14 +181,14 @@ class Cluster:
         working = self._working
         self._idle, self._busy = [], {}
         if working:  # So that none still writes when the caller gives up its lock.
-            self._ray.wait(working, num_returns=len(working), timeout=_CONNECT_SECONDS)
+            self._ray.wait(working, num_returns=len(working), timeout=CONNECT_SECONDS)
         if self._on_gpus:
             self._on_gpus.close()
 
 
 def model_workers(address: str, device: str | None) -> Cluster:
     """The workers that all of a run's models share. They end when nothing refers to them."""
-    _connect(address)
+    connect(address, _shared.clear)
     key = address, device == "cpu"
     if (cluster := _shared.get(key)) is None:
         cluster = _shared[key] = Cluster(address) if key[1] else Cluster(address).for_models()

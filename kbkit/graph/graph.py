@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from kbkit.errors import NotFoundError, OptionError
 from kbkit.execution.kernels import kernel
+from kbkit.graph.adjacency import adjacency, edges_among, find_bridges
 from kbkit.graph.edges import Edges, shortest
 from kbkit.graph.linking import link, link_index
 from kbkit.records import Edge
@@ -55,24 +56,9 @@ class Reach(NamedTuple):
 
 def graph_arrays(edges: Edges, spellings: NDArray[np.uint64], language: str) -> dict[str, Array]:
     """All that a `Graph` needs, from merged edges and their concepts' spellings."""
-    heads, _, tails = edges.triples.astype(np.uint64)
-    shift, concepts = np.uint64(32), np.arange(len(edges.concepts) + 1, dtype=np.uint64)
-    pairs = np.sort(np.concatenate([heads << shift | tails, tails << shift | heads]))
-    pairs = pairs[
-        (np.diff(pairs, prepend=np.uint64(0)) > 0) & (pairs >> shift != pairs.astype("u4"))
-    ]
-    neighbour_starts = pairs.searchsorted(concepts << shift)
-    incoming = np.sort(tails << shift | np.arange(len(edges), dtype=np.uint64))
-    return {
-        **edges.arrays(),
-        **link_index(spellings, np.diff(neighbour_starts)),
-        "language": as_array(language),
-        "edge_starts": heads.searchsorted(concepts).astype(np.uint32),
-        "neighbour_starts": neighbour_starts.astype(np.uint32),
-        "neighbours": pairs.astype(np.uint32),
-        "incoming_starts": incoming.searchsorted(concepts << shift).astype(np.uint32),
-        "incoming": incoming.astype(np.uint32),
-    }
+    adjacent = adjacency(edges)
+    links = link_index(spellings, np.diff(adjacent["neighbour_starts"]).astype(np.int64))
+    return {**edges.arrays(), **links, "language": as_array(language), **adjacent}
 
 
 class Graph:
@@ -105,11 +91,13 @@ class Graph:
         if not hasattr(self._local, "marks"):
             self._local.marks = np.zeros(self.concept_count, np.uint32)
         marks = self._local.marks
-        bridges, scores = _bridges(linked, arrays["neighbour_starts"], arrays["neighbours"], marks)
+        bridges, scores = find_bridges(
+            linked, arrays["neighbour_starts"], arrays["neighbours"], marks
+        )
         nodes = np.concatenate(
             [linked, bridges[np.lexsort((bridges, -scores))[: cap - len(linked)]]]
         )
-        heads, edges, tails = _among(nodes, arrays["edge_starts"], arrays["triples"][2], marks)
+        heads, edges, tails = edges_among(nodes, arrays["edge_starts"], arrays["triples"][2], marks)
         concepts = self._names(nodes)
         names = np.array(concepts, object)
         columns = names[heads], self._relations[arrays["triples"][1][edges]], names[tails]
@@ -155,59 +143,3 @@ def _joined_names(names: Array, starts: Array, concepts: Array) -> NDArray[np.ui
             at += 1
         at += 1
     return joined
-
-
-@kernel
-def _bridges(linked: Array, starts: Array, neighbours: Array, marks: Array) -> tuple[Array, Array]:
-    """The common neighbours of two or more linked concepts, and the relevance of each.
-
-    A link from a concept with few neighbours says more than one from a hub, and so does a bridge
-    with few. `marks` is zero before and after. In between, its top bit says "met twice", above a
-    fixed-point sum.
-    """
-    twice, size = np.uint32(1 << 31), 0
-    for concept in linked:
-        size += starts[concept + 1] - starts[concept]
-        marks[concept] = twice
-    bridges, count = np.empty(size, np.int64), 0
-    for concept in linked:
-        around = neighbours[starts[concept] : starts[concept + 1]]
-        share = np.uint32(65536 / np.log2(2 + len(around)))
-        for neighbour in around:
-            mark = marks[neighbour]
-            if 0 < mark < twice:
-                bridges[count] = neighbour
-                count += 1
-                mark |= twice
-            marks[neighbour] = mark + share
-    scores = np.empty(count)
-    for index, bridge in enumerate(bridges[:count]):
-        degree = starts[bridge + 1] - starts[bridge]
-        scores[index] = (marks[bridge] - twice) / np.sqrt(np.log2(degree))
-    for concept in linked:
-        marks[concept] = 0
-        for neighbour in neighbours[starts[concept] : starts[concept + 1]]:
-            marks[neighbour] = 0
-    return bridges[:count], scores
-
-
-@kernel
-def _among(nodes: Array, starts: Array, tails: Array, marks: Array) -> tuple[Array, Array, Array]:
-    """The edges between nodes: each one's head's place in `nodes`, its number, and its tail's."""
-    size = 0
-    for place, node in enumerate(nodes):
-        size += starts[node + 1] - starts[node]
-        marks[node] = place + 1
-    found, count = np.empty((size, 3), np.uint32), 0
-    for place, node in enumerate(nodes):
-        for edge in range(starts[node], starts[node + 1]):
-            if marks[tails[edge]]:
-                found[count, 0], found[count, 1], found[count, 2] = (
-                    place,
-                    edge,
-                    marks[tails[edge]] - 1,
-                )
-                count += 1
-    for node in nodes:
-        marks[node] = 0
-    return found[:count, 0], found[:count, 1], found[:count, 2]

@@ -27,10 +27,16 @@ class ConceptVectors:
     """Computes a vector when it is first asked for, and keeps it in the cache."""
 
     def __init__(
-        self, graph: Graph, model: str = DEFAULT_ENCODER, device: str | None = None
+        self,
+        graph: Graph,
+        model: str = DEFAULT_ENCODER,
+        device: str | None = None,
+        *,
+        float32: bool = False,
     ) -> None:
         self._graph = graph
-        self.encoder = Encoder(locate(model), device)
+        self.encoder = Encoder(locate(model), device, float32=float32)
+        self._made_by = "concept", self.encoder.checkpoint.revision, float32
         self._cache = OutputCache()
 
     def of(self, concepts: Sequence[str]) -> NDArray[np.float32]:
@@ -45,9 +51,8 @@ class ConceptVectors:
 
     def _look_up(self, concepts: list[str]) -> dict[str, bytes]:
         mentions = {concept: self.mentions(concept) for concept in concepts}
-        revision = self.encoder.checkpoint.revision
         keys = {
-            concept: xxh3_128_digest(msgspec.msgpack.encode(("concept", revision, found)))
+            concept: xxh3_128_digest(msgspec.msgpack.encode((*self._made_by, found)))
             for concept, found in mentions.items()
         }
         known = self._cache.get(list(keys.values()))
