@@ -172,7 +172,10 @@ def _intern(
     unseen: NDArray[np.uint8],
 ) -> tuple[int, int, int, int]:
     """Number each run, and copy new ones to `unseen`. Stop early when the table is half full."""
-    edges = np.empty((spans[:, 1] - spans[:, 0]).max() + 2, np.int64)
+    longest = 0  # A kernel with NumPy's `max` in it imports SciPy as it loads.
+    for text in range(first_text, len(spans)):
+        longest = max(longest, spans[text, 1] - spans[text, 0])
+    edges = np.empty(longest + 2, np.int64)
     keys = np.empty(len(edges) // 2, np.uint64)
     written = 0
 
