@@ -10,6 +10,7 @@ import argparse
 
 import numpy as np
 
+from benchmarks.measure import print_table
 from kbkit.suitability.ranking import Ranking, rank_in_rounds
 
 SPREAD = 0.3
@@ -27,16 +28,25 @@ def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--runs", type=int, default=300)
     runs = options.parse_args().runs
-    print("claims  fit  mode        holds  holds (poor)  tie")
+    rows = []
     for claims, fit, exhaustive in [
         (30, 0.7, True),
         (1000, 0.5, True),
         (1000, 0.2, False),
         (1000, 0.7, False),
     ]:
-        good, poor, tie = np.mean([simulate(claims, fit, exhaustive, s) for s in range(runs)], 0)
-        mode = "exhaustive" if exhaustive else "sampled"
-        print(f"{claims:6}  {fit}  {mode:10} {good:6.1%}  {poor:12.1%} {tie:6.1%}")
+        shares = np.mean([simulate(claims, fit, exhaustive, seed) for seed in range(runs)], 0)
+        mode = "Exhaustive" if exhaustive else "Sampled"
+        rows.append([claims, str(fit), mode, *(f"{share:.1%}" for share in shares)])
+    header = [
+        "Claims",
+        "True fit",
+        "Mode",
+        "Interval holds",
+        "The poor one's holds",
+        "Called a tie",
+    ]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -16,10 +16,11 @@ from kbkit.models.checkpoint import locate
 from kbkit.records import Label
 from kbkit.sources.claims import ClaimOptions
 from kbkit.suitability.ablation import FULL, Ablation, compare
-from kbkit.verification.decker.options import PAPER_RETRIEVAL, VARIANTS, DeckerOptions, check_choice
+from kbkit.verification.decker.options import PAPER_RETRIEVAL, VARIANTS, DeckerOptions
 from kbkit.verification.decker.results import DeckerTraining
-from kbkit.verification.evidence import EvidenceFinder, Query, pooled
-from kbkit.verification.options import CheckOptions
+from kbkit.verification.evidence import EvidenceFinder, Query
+from kbkit.verification.findings import pooled
+from kbkit.verification.options import CheckOptions, check_choice
 from kbkit.verification.verifier import Case
 
 if TYPE_CHECKING:

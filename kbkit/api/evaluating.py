@@ -4,6 +4,8 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from glob import glob
+from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +25,7 @@ from kbkit.verification.options import CheckOptions
 log = logging.getLogger(__name__)
 
 ClaimSets = StrPath | Sequence[Claims] | Mapping[str, Claims]
-"""One claim file, several claim sets, or claim sets by name."""
+"""One claim file, several claim sets, or claim sets by name. A file may be `NAME=PATH`."""
 
 
 def evaluate(
@@ -47,7 +49,8 @@ def evaluate(
     result = conclude([evaluate_task(*task, verifier) for task in zip(tasks, surveys, strict=True)])
     if path:
         models = {"scorer": finder.checkpoint, "verifier": verifier.checkpoint}
-        write_report(evaluation_report(result, provenance(bases, options, **models)), path)
+        sizes = {f"Claims in {task.name}": f"{task.claims:,}" for task in result.tasks}
+        write_report(evaluation_report(result, provenance(bases, options, **models) | sizes), path)
     return result
 
 
@@ -69,14 +72,23 @@ def labelled_sets(
 
 def _named(claim_sets: ClaimSets) -> list[tuple[str | None, Claims]]:
     if isinstance(claim_sets, str | os.PathLike):
-        return [(None, claim_sets)]
+        claim_sets = [claim_sets]
     if not claim_sets:
         raise OptionError("name at least one claim set")
     if isinstance(claim_sets, Mapping):
         return list(claim_sets.items())
     if any(isinstance(item, Claim | Mapping) for item in claim_sets):
         raise OptionError("evaluate takes a list of claim sets. Pass a list of claims as [claims]")
-    return [(None, source) for source in claim_sets]
+    return list(map(_split_name, claim_sets))
+
+
+def _split_name(source: Claims) -> tuple[str | None, Claims]:
+    """`NAME=PATH` names a set, unless the whole is a path, as `split=dev/claims.csv` may be."""
+    if isinstance(source, str) and not (Path(source).exists() or glob(source)):  # noqa: PTH207
+        name, _, path = source.partition("=")
+        if name and path and "/" not in name:
+            return name, path
+    return None, source
 
 
 def _gradable(
@@ -84,9 +96,12 @@ def _gradable(
 ) -> list[Claim]:
     labels = [Label.SUPPORTED, Label.REFUTED] if options.binary else list(Label)
     kept = [claim for claim in claims if claim.label in labels]
-    wanted = f"labelled {' or '.join(labels)}"
+    wanted = f"labelled {', '.join(labels[:-1])} or {labels[-1]}"
     if not kept:
-        raise InputError(f"{name} has no claim {wanted}, so there is nothing to evaluate or learn")
+        raise InputError(
+            f"{name} has no claim {wanted}, so there is nothing to evaluate or learn. Name the "
+            "column of labels with --label-field, or use `profile` or `verify`, which need none"
+        )
     if len(kept) < len(claims):
         log.warning("%s: left out %d claims that are not %s", name, len(claims) - len(kept), wanted)
     chosen = np.random.default_rng(options.seed).permutation(len(kept))[:sample]

@@ -63,6 +63,13 @@ _VERDICTS = (
 )
 
 
+def with_options(command: Command, options: tuple[Command, ...]) -> Command:
+    """In this order in the command's help."""
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def _gathered(command: Command, options: tuple[Command, ...]) -> Command:
     @wraps(command)
     def run(**given: Any) -> Any:
@@ -70,10 +77,7 @@ def _gathered(command: Command, options: tuple[Command, ...]) -> Command:
         chosen = CheckOptions(**{name: given.pop(name) for name in names})
         return command(**given, options=chosen)
 
-    decorated: Command = run
-    for option in reversed(options):
-        decorated = option(decorated)
-    return decorated
+    return with_options(run, options)
 
 
 def evidence_options(command: Command) -> Command:

@@ -30,6 +30,8 @@ def evaluate(
 ) -> None:
     """Measure accuracy on labelled claims, for each knowledge base.
 
+    Each of CLAIMS is one set, and NAME=FILE gives it a heading.
+
     Example: kbkit evaluate fever.jsonl scifact.jsonl --kb wiki --kb papers --report table.tex
     """
     from kbkit.api.evaluating import evaluate

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +23,6 @@ _BATCH = 16
 _WARM_UP = 0.1
 
 
-@dataclass(frozen=True, slots=True)
-class Schedule:
-    epochs: int
-    learning_rate: float
-
-
 class Tuner:
     def __init__(self, base: Checkpoint, max_tokens: int, device: str | None, seed: int) -> None:
         torch.manual_seed(seed)
@@ -38,15 +31,15 @@ class Tuner:
         self._model = AnyClassifier(base, new_head=True).to(self._device)
         self._tokenizer = load_tokenizer(base, token_limit(base, max_tokens))
 
-    def train(self, examples: Sequence[Example], schedule: Schedule) -> None:
-        total = schedule.epochs * math.ceil(len(examples) / _BATCH)
-        optimiser = torch.optim.AdamW(self._model.parameters(), schedule.learning_rate)
+    def train(self, examples: Sequence[Example], epochs: int, learning_rate: float) -> None:
+        total = epochs * math.ceil(len(examples) / _BATCH)
+        optimiser = torch.optim.AdamW(self._model.parameters(), learning_rate)
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / (_WARM_UP * total + 1), 1 - step / (total + 1))
         )
         self._model.train()
         with stage("Training", total) as advance:
-            for _ in range(schedule.epochs):
+            for _ in range(epochs):
                 for batch in self._shuffled_batches(examples):
                     targets = torch.tensor([float(gold) for _, gold in batch], device=self._device)
                     loss = torch.binary_cross_entropy_with_logits(self._forward(batch), targets)

@@ -12,7 +12,8 @@ from kbkit.records import Label, Verdict
 from kbkit.suitability import metrics
 from kbkit.suitability.profile import Survey
 from kbkit.suitability.statistics import correlation, estimate
-from kbkit.verification.evidence import Findings, pooled, steps
+from kbkit.verification.evidence import steps
+from kbkit.verification.findings import Findings, pooled
 from kbkit.verification.verifier import Case, Verifier
 
 Kind = Literal["kb", "none", "all", "best-per-task", "best-per-claim"]

@@ -13,7 +13,8 @@ from kbkit.retrieval.protocol import Retriever
 from kbkit.suitability.gaps import Gap, find_gaps
 from kbkit.suitability.ranking import Confidences, Ranking, rank_in_rounds
 from kbkit.suitability.statistics import Estimate, estimate
-from kbkit.verification.evidence import EvidenceFinder, Findings, Query
+from kbkit.verification.evidence import EvidenceFinder, Query
+from kbkit.verification.findings import Findings
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.suitability.statistics import RISK, Estimate, estimate, lead, looks
-from kbkit.verification.evidence import RELEVANCE_BAR
+from kbkit.verification.findings import RELEVANCE_BAR
 
 USEFUL_COVERAGE = 0.25
 """A knowledge base that has evidence for fewer claims than this is never recommended."""

@@ -7,7 +7,8 @@ from kbkit.progress import stage
 from kbkit.records import Claim, Verdict
 from kbkit.retrieval.protocol import Retriever
 from kbkit.suitability.profile import survey
-from kbkit.verification.evidence import EvidenceFinder, Findings, Query, pooled, queries, steps
+from kbkit.verification.evidence import EvidenceFinder, Query, queries, steps
+from kbkit.verification.findings import Findings, pooled
 from kbkit.verification.options import CheckOptions, Select
 from kbkit.verification.verifier import Case, Verifier
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kbkit.records import Stance
 from kbkit.verification.candidates import shared_wording
-from kbkit.verification.evidence import Sentence
+from kbkit.verification.findings import Sentence
 from kbkit.verification.readings import NliModel, Reading, in_context
 
 _FIRM = 0.8

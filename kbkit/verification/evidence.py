@@ -1,6 +1,6 @@
 """Evidence selection: retrieve documents, split them into sentences, and score each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain, islice, repeat
@@ -23,21 +23,22 @@ from kbkit.verification.candidates import (
     rated_sentences,
     sentences_of,
     term_set,
-    titled,
+)
+from kbkit.verification.findings import (
+    EVIDENCE_SENTENCES,
+    RELEVANCE_BAR,
+    Findings,
+    Sentence,
+    shortlist,
 )
 from kbkit.verification.options import CheckOptions
 
-RELEVANCE_BAR = 0.05
-"""The confidence from which a sentence counts as evidence, in verdicts and in coverage alike."""
 SCORER_TOKENS = 256
-EVIDENCE_SENTENCES = 5
 
 _CLAIMS_A_STEP = 32
 _PAPER_DOCUMENTS = 5
 _DOCUMENTS = 10
 _SENTENCE_BUDGET = 12
-_REPORTED_SENTENCES = 2
-
 
 Item = TypeVar("Item")
 
@@ -59,64 +60,6 @@ class Query:
 def queries(claims: Sequence[Claim], options: CheckOptions) -> list[Query]:
     before = cutoffs(options.before, claims)
     return list(map(Query, claims, before if isinstance(before, list) else repeat(before)))
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """A scored sentence, with what a verifier needs to know of its document."""
-
-    evidence: Evidence
-    heading: str
-    """The title that a verifier may read with it."""
-    reported: bool
-    """Whether what it says on the claim's subject is in somebody else's voice."""
-    among_speech: bool = False
-    """Whether its document is largely about what people say."""
-
-    @property
-    def passage(self) -> str:
-        return titled(self.heading, self.evidence.text)
-
-
-@dataclass(frozen=True, slots=True)
-class Findings:
-    """What one knowledge base has on one claim."""
-
-    sentences: Sequence[Sentence] = ()
-    """The best few, best first, relevant or not."""
-    retrieval_score: float = 0.0
-    claim_cut: bool = False
-
-    @property
-    def confidence(self) -> float:
-        return self.sentences[0].evidence.score if self.sentences else 0.0
-
-    @property
-    def relevant(self) -> list[Sentence]:
-        return [found for found in self.sentences if found.evidence.score >= RELEVANCE_BAR]
-
-
-def pooled(findings: Sequence[Findings]) -> Findings:
-    """The best sentences of several knowledge bases together."""
-    distinct: dict[str, Sentence] = {}
-    for sentence in _best_first(chain.from_iterable(found.sentences for found in findings)):
-        distinct.setdefault(sentence.evidence.text, sentence)
-    return Findings(
-        _shortlist(list(distinct.values())),
-        max(found.retrieval_score for found in findings),
-        any(found.claim_cut for found in findings),
-    )
-
-
-def _best_first(sentences: Iterable[Sentence]) -> list[Sentence]:
-    return sorted(sentences, key=lambda sentence: -sentence.evidence.score)
-
-
-def _shortlist(ranked: Sequence[Sentence]) -> list[Sentence]:
-    """Quotations of a claim match it best of all, and must not crowd out what checks it."""
-    surplus = [sentence for sentence in ranked if sentence.reported][_REPORTED_SENTENCES:]
-    kept = [s for s in ranked if not any(s is other for other in surplus)]
-    return kept[:EVIDENCE_SENTENCES]
 
 
 class EvidenceFinder:
@@ -189,11 +132,11 @@ class EvidenceFinder:
         order = sorted(range(len(candidates)), key=lambda place: -scored[place][0])
         ranked: list[Sentence] = []
         for place in order:
-            if len(ranked := _shortlist(ranked)) == EVIDENCE_SENTENCES:
+            if len(ranked := shortlist(ranked)) == EVIDENCE_SENTENCES:
                 break
             ranked.append(self._sentence(claim, candidates[place], scored[place][0]))
         return Findings(
-            _shortlist(ranked),
+            shortlist(ranked),
             max((candidate.hit.score for candidate in candidates), default=0.0),
             any(cut for _, cut in scored),
         )

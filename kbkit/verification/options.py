@@ -15,6 +15,11 @@ Select = Literal["best", "all", "per-claim"]
 VerifierName = Literal["nli", "decker"]
 
 
+def check_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        raise OptionError(f"{name} must be one of {', '.join(choices)}, not {given!r}")
+
+
 @dataclass(frozen=True, slots=True)
 class CheckOptions:
     """How evidence is found and judged. Models are hub names or folders."""
@@ -43,9 +48,7 @@ class CheckOptions:
 
     def __post_init__(self) -> None:
         for name, kind in (("pipeline", Pipeline), ("select", Select), ("verifier", VerifierName)):
-            if getattr(self, name) not in get_args(kind):
-                choices = ", ".join(get_args(kind))
-                raise OptionError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+            check_choice(name, getattr(self, name), get_args(kind))
         if self.seed < 0:
             raise OptionError(f"the seed must not be negative, and is {self.seed}")
 

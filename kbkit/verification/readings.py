@@ -13,7 +13,7 @@ from kbkit.models.remote import runner_for
 from kbkit.models.runner import Runner, RunOptions
 from kbkit.records import Label, Stance
 from kbkit.verification.candidates import titled
-from kbkit.verification.evidence import Sentence
+from kbkit.verification.findings import Sentence
 from kbkit.verification.options import CheckOptions
 
 LABELS = tuple(Label)
@@ -68,13 +68,12 @@ class NliModel:
                 f"{options.nli_model} has {len(self.checkpoint.labels)} outputs; an NLI model "
                 "has three: entailment, neutral and contradiction"
             )
-        meanings = [_meaning(name) for name in names]
-        if len(meanings) != len(LABELS) or set(meanings) != set(LABELS):
+        if not (columns := _columns(names)):
             raise ModelError(
                 f"the labels {', '.join(names)} do not say which output of {options.nli_model} is "
                 "which. Give their order, as in --nli-labels entailment,neutral,contradiction"
             )
-        self._columns = [meanings.index(label) for label in LABELS]
+        self._columns = columns
         run = RunOptions(keep_vectors=True, device=options.device, float32=options.float32)
         self._runner = runner or runner_for(self.checkpoint, run, options.ray)
 
@@ -95,8 +94,14 @@ class NliModel:
 
 def is_nli(checkpoint: Checkpoint) -> bool:
     """Whether its outputs are named as an NLI model's are."""
-    meanings = list(map(_meaning, checkpoint.labels))
-    return len(meanings) == len(LABELS) and set(meanings) == set(LABELS)
+    return bool(_columns(checkpoint.labels))
+
+
+def _columns(names: Sequence[str]) -> list[int]:
+    """The output that stands for each of `LABELS`, or none if the names do not say."""
+    meanings = list(map(_meaning, names))
+    is_clear = len(meanings) == len(LABELS) and set(meanings) == set(LABELS)
+    return [meanings.index(label) for label in LABELS] if is_clear else []
 
 
 def _meaning(name: str) -> Label | None:

@@ -1,7 +1,6 @@
 """Fitting the evidence scorer, and its calibration, to claims with gold evidence."""
 
 import logging
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from kbkit.atomic import is_vacant, replacing
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import InputError, OptionError
 from kbkit.records import Claim
@@ -43,7 +43,7 @@ def fit_scorer(
     options: CheckOptions,
     training: TrainOptions,
 ) -> Training:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    if not is_vacant(folder):
         raise OptionError(f"{folder} already exists. Name a new folder for the scorer")
     finder = EvidenceFinder(options)
     groups = _examples(claims, kb, finder, options)
@@ -52,18 +52,17 @@ def fit_scorer(
     held, taught = ([x for at in part for x in groups[at]] for part in np.split(order, [held_out]))
     truth = np.array([gold for _, gold in held], np.float64)
 
-    from kbkit.models.tuning import Schedule, Tuner
+    from kbkit.models.tuning import Tuner
 
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".scorer") as scratch:
+    with replacing(folder) as scratch:  # Entered first, so that no training is done in vain.
         tuner = Tuner(finder.checkpoint, SCORER_TOKENS, options.device, options.seed)
         before = _log_loss(tuner.logits(held), truth)
-        tuner.train(taught, Schedule(training.epochs, training.learning_rate))
+        tuner.train(taught, training.epochs, training.learning_rate)
         logits = tuner.logits(held)
         slope, shift = platt_scaling(logits, truth)
         tuner.rescale(slope, shift)
-        tuner.save(Path(scratch, "model"))
-        Path(scratch, "model").replace(folder)
+        tuner.save(scratch)
     positives = sum(gold for _, gold in (*held, *taught))
     negatives = len(held) + len(taught) - positives
     after = _log_loss(slope * logits + shift, truth)

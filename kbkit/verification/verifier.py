@@ -6,7 +6,7 @@ from typing import Protocol
 
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.records import Claim, Verdict
-from kbkit.verification.evidence import Findings
+from kbkit.verification.findings import Findings
 
 
 @dataclass(frozen=True, slots=True)

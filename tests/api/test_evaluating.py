@@ -46,6 +46,16 @@ def test_the_command(kbs, tmp_path):
     assert "Majority label" in run("evaluate", claims, "--kb", kbs[0]).stdout
 
 
+def test_a_set_is_named_by_a_prefix_that_is_no_part_of_its_path(kbs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "split=dev").mkdir()
+    (tmp_path / "split=dev/sport.csv").write_text("claim,label\nArgentina won.,true\n")
+    sets = ["World Cup=split=dev/sport.csv", "split=dev/sport.csv"]
+    result = kbkit.evaluate(sets, kbs[1], report="table.md")
+    assert [task.name for task in result.tasks] == ["World Cup", "sport"]
+    assert "Claims in World Cup" in (tmp_path / "table.md").read_text()
+
+
 def test_unlabelled_claims_are_not_taken_for_undecided_ones(kbs, caplog):
     result = kbkit.evaluate([[*SETS["sport"], {"claim": "Chess is old.", "label": ""}]], kbs[1])
     assert result.tasks[0].claims == 1

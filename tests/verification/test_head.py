@@ -3,7 +3,7 @@ import pytest
 
 from kbkit.records import Evidence, Stance
 from kbkit.verification.dossier import Dossier, Witness
-from kbkit.verification.evidence import Sentence
+from kbkit.verification.findings import Sentence
 from kbkit.verification.head import held_to_evidence
 from kbkit.verification.readings import Reading
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,7 +13,7 @@ from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.runner import RunOptions, Text
 from kbkit.verification.decker.encoding import Readout, TextEncoder
 from kbkit.verification.decker.options import DeckerOptions
-from kbkit.verification.evidence import Sentence
+from kbkit.verification.findings import Sentence
 from kbkit.verification.options import CheckOptions
 from kbkit.verification.verifier import Case
 from kbkit_decker.graphs import Outline
@@ -73,13 +72,14 @@ class Feed:
     def concept_vectors(self, concepts: Sequence[str], width: int) -> Tensor:
         """`width` is that of the rows when there are none."""
         if not concepts:
-            return torch.from_numpy(np.zeros((0, width), np.float32))
+            return torch.zeros(0, width)
         return torch.from_numpy(self._concepts.of(concepts))
 
     @cached_property
     def _concepts(self) -> ConceptVectors:
         assert self.graph
-        return ConceptVectors(self.graph, self.decker.concept_model, self.options.device)
+        model, options = self.decker.concept_model, self.options
+        return ConceptVectors(self.graph, model, options.device, float32=options.float32)
 
 
 def texts_of(examples: Sequence[Example]) -> list[Text]:

@@ -11,7 +11,7 @@ from kbkit.errors import OptionError
 from kbkit.models.devices import placement
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.decker.texts import FrozenTexts, TunedTexts
-from kbkit_decker.architecture import Architecture
+from kbkit_decker.architecture import Architecture, Design
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Decker
 
@@ -69,10 +69,9 @@ def _numbered(items: Sequence[Item]) -> dict[Item, int]:
 
 def _architecture(feed: Feed, concept_width: int, labels: int) -> Architecture:
     decker, text_width = feed.decker, feed.readout.width
-    shared = {f.name for f in fields(Architecture)} & {f.name for f in fields(decker)}
-    settings = {name: getattr(decker, name) for name in shared}
-    settings |= {"width": decker.width or text_width, "layers": decker.graph_layers}
+    design = {field.name: getattr(decker, field.name) for field in fields(Design)}
+    width = decker.width or text_width
     try:
-        return Architecture(text_width, concept_width, labels=labels, **settings)
+        return Architecture(text_width, concept_width, width, labels, decker.graph_layers, **design)
     except ValueError as error:
         raise OptionError(str(error)) from error

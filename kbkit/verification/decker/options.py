@@ -5,7 +5,8 @@ from typing import Any, Literal, get_args
 
 from kbkit.errors import OptionError
 from kbkit.models import DEFAULT_ENCODER
-from kbkit_decker.architecture import EdgeType, Pooling
+from kbkit.verification.options import check_choice
+from kbkit_decker.architecture import Design, EdgeType, Pooling
 
 Tuning = Literal["frozen", "lora", "full"]
 Preset = Literal["bundled", "paper"]
@@ -25,8 +26,8 @@ _SHARES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class DeckerOptions:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DeckerOptions(Design):
     """The defaults are those of the bundled weights. Models are hub names or folders."""
 
     encoder: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
@@ -45,12 +46,6 @@ class DeckerOptions:
     width: int = 256
     """Of the graph layers. 0 is the width of the text vectors."""
     graph_layers: int = 3
-    heads: int = 2
-    pooling: Pooling = "multi-head"
-    question_node: bool = True
-    edge_types: bool = True
-    without_edges: tuple[EdgeType, ...] = ()
-    dropout: float = 0.1
     input_dropout: float = 0.6
 
     epochs: int = 3
@@ -84,11 +79,6 @@ class DeckerOptions:
     def preset(cls, name: Preset, **changes: Any) -> "DeckerOptions":
         check_choice("the preset", name, get_args(Preset))
         return replace(_PAPER if name == "paper" else cls(), **changes)
-
-
-def check_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
-    if given not in choices:
-        raise OptionError(f"{name} must be one of {', '.join(choices)}, not {given!r}")
 
 
 _PAPER = DeckerOptions(

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
-from kbkit.bases.exporting import replacing
+from kbkit.atomic import replacing
 from kbkit.errors import ModelError
 from kbkit.progress import stage
 from kbkit.verification.decker.feed import Example
@@ -45,11 +45,13 @@ class School:
         encoder_rate = decker.encoder_learning_rate or _ENCODER_RATES[decker.tuning]
         by_rate: dict[float, list[Tensor]] = {}
         for name, weight in self._weights.items():
-            is_attention = name.startswith("model.pooling.")
-            rate = decker.attention_learning_rate if is_attention else decker.learning_rate
-            by_rate.setdefault(encoder_rate if name.startswith("texts.") else rate, []).append(
-                weight
-            )
+            if name.startswith("texts."):
+                rate = encoder_rate
+            elif name.startswith("model.pooling."):
+                rate = decker.attention_learning_rate
+            else:
+                rate = decker.learning_rate
+            by_rate.setdefault(rate, []).append(weight)
         groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
         self._optimiser = torch.optim.AdamW(groups, weight_decay=decker.weight_decay, fused=True)
 

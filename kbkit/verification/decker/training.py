@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from xxhash import xxh3_128_hexdigest
 
+from kbkit.atomic import is_vacant
 from kbkit.errors import ModelError, OptionError
 from kbkit.graph.graph import Graph
 from kbkit.models.checkpoint import locate
@@ -63,8 +64,7 @@ def examine(course: Course, decker: DeckerOptions, options: CheckOptions) -> NDA
 
 
 def check_destination(folder: Path) -> None:
-    is_free = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
-    if not is_free and not (folder / _UNFINISHED).is_dir():
+    if not (is_vacant(folder) or (folder / _UNFINISHED).is_dir()):
         raise OptionError(f"{folder} already exists. Name a new folder for the model")
 
 

@@ -12,20 +12,19 @@ from numpy.typing import NDArray
 from kbkit.errors import ModelError
 from kbkit.graph.graph import Graph
 from kbkit.models.loading import is_lean_classifier
-from kbkit.records import Explanation, Label, Stance, Verdict
+from kbkit.records import Explanation, Label, Verdict
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.nli import SURE, hear_rivals, reach_verdict
 from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel, Reading, is_nli, softmax
+from kbkit.verification.verdicts import FOR_AND_AGAINST, SURE, hear_rivals, reach_verdict
 from kbkit.verification.verifier import Case
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Answer
 
 log = logging.getLogger(__name__)
 
-_BACKING = {Label.SUPPORTED: Stance.SUPPORTS, Label.REFUTED: Stance.REFUTES}
 _UNSETTLED = np.array([label is Label.NOT_ENOUGH_INFO for label in LABELS], np.float64)
 
 
@@ -111,9 +110,10 @@ class DeckerVerifier:
 
 def _is_a_hunch(odds: NDArray[np.float64], witnesses: Sequence[Witness]) -> bool:
     """Whether the model leans one way without being sure, and no fact is on that side."""
-    backing = _BACKING.get(LABELS[int(odds.argmax())])
-    if backing is None or odds.max() >= SURE:
+    label = LABELS[int(odds.argmax())]
+    if label not in FOR_AND_AGAINST or odds.max() >= SURE:
         return False
+    backing, _ = FOR_AND_AGAINST[label]
     return not any(witness.stance is backing for witness in witnesses)
 
 
