@@ -8,7 +8,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeVar
@@ -23,6 +25,8 @@ _WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages for kernels' arrays, as NumPy's have.
 }
+
+_has_spare_core = ContextVar("has_spare_core", default=False)
 
 
 class Executor(Protocol):
@@ -65,7 +69,10 @@ class LocalPool:
         tasks = iter(tasks)
         first = list(islice(tasks, 2))
         if len(first) < 2 or self._workers == 1:
-            yield from (_uncollected(function, task) for task in chain(first, tasks))
+            for task in chain(first, tasks):
+                context = copy_context()
+                context.run(_has_spare_core.set, self._workers > 1)
+                yield context.run(_uncollected, function, task)
             return
         running: deque[Future[Result]] = deque()
         try:
@@ -94,6 +101,19 @@ class LocalPool:
         if self._processes is not None:
             self._processes.shutdown(kill_workers=True)
             self._processes = None
+
+
+@contextmanager
+def meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """Do `work` beside the block if this is a pool's only task, and else before it."""
+    if _has_spare_core.get():
+        with ThreadPoolExecutor(1) as thread:
+            done = thread.submit(work)
+            yield
+            done.result()
+    else:
+        work()
+        yield
 
 
 def spawn(count: int, environment: dict[str, str]) -> Any:

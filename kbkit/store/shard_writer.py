@@ -1,13 +1,13 @@
 """Documents to a shard's files, a segment at a time."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from kbkit.execution.pool import meanwhile
 from kbkit.records import Document
 from kbkit.store.arrays import Array, write_arrays
 from kbkit.store.blocks import BlockWriter, Packed
@@ -76,11 +76,9 @@ class ShardWriter:
         packed, self._packed, self._characters = self._packed, Packed(), 0
         self._columns["sizes"].append(packed.sizes())
         utf8, spans = packed.utf8, packed.title_and_text_spans()
-        with ThreadPoolExecutor(1) as thread:  # An input of one shard thus uses a second core.
-            compressing = thread.submit(self._blocks.add, packed)
+        with meanwhile(lambda: self._blocks.add(packed)):
             if self._indexed:
                 self._index(tokenise(utf8, spans))
-            compressing.result()
         self._segment_rows.append(len(self._actions))
 
     def _index(self, tokens: Tokens) -> None:
