@@ -19,7 +19,7 @@ from kbkit.text.keys import keys_of
 _log = logging.getLogger(__name__)
 
 
-def cutoff_day(written: date | str, day_first: bool | None = None) -> date:
+def cutoff_day(written: date | str | int, day_first: bool | None = None) -> date:
     """The first day that a cut-off leaves out. `2016` leaves out all of 2016."""
     found = readings(str(written), day_first)
     if not found:
