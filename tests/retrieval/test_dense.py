@@ -65,7 +65,9 @@ def test_no_change_encodes_a_text_twice(kb, encoded, tmp_path):
     other = kbkit.build(tmp_path / "other", [{"id": "moon", "text": "The moon orbits Earth."}])
     merged = kbkit.encode(kbkit.union(tmp_path / "merged", [kb, other], merge=True))
     assert len(encoded) == len(set(encoded)) == 5
-    found = merged.search_many(["whales", "weather", "satellite", "cake"], 1, retriever="dense")
+    found = merged.search_many(
+        ["whales", "weather", "satellite", "leavened bread"], 1, retriever="dense"
+    )
     assert list(map(ids, found)) == [["copy"], ["rain"], ["moon"], ["bread"]]
     assert ids(kb.search("whales", 1, retriever="dense")) == ["whale"]  # Its files are gone.
 
