@@ -13,11 +13,13 @@ import json
 import re
 import sys
 import tempfile
+import zipfile
 from collections import deque
+from html import escape
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.measure import best_of, run
+from benchmarks.measure import best_of, print_table, run
 from kbkit.sources.pieces import Passed
 from kbkit.sources.reading import read
 
@@ -99,6 +101,16 @@ def pdf_of(texts):
     return file.getvalue()
 
 
+def word_of(texts):
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    body = "".join(f"<w:p><w:r><w:t>{escape(text)}</w:t></w:r></w:p>" for text in texts)
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+        markup = f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>'
+        archive.writestr("word/document.xml", markup)
+    return file.getvalue()
+
+
 def write_samples(data, folder):
     formats = data / "formats"
     documents = list(islice(read(data / "corpora/wikipedia"), 20_000))
@@ -116,6 +128,7 @@ def write_samples(data, folder):
         "Text.txt": prose.encode(),
         "Markdown.md": prose[:MEGABYTE].encode(),
         "PDF.pdf": pdf_of(paper.text for paper in papers[:100]),
+        "Word.docx": word_of(paper.text for paper in papers[:1000]),
         "FEVER pages": lines_of(formats / "fever-wiki-pages/segment1.jsonl", 5),
         "ConceptNet": lines_of(data / "conceptnet/native-sample.csv", 40),
         "Pyserini": lines_of(formats / "dpr/psgs_w100_pyserini_100.jsonl"),
@@ -139,42 +152,46 @@ def write_samples(data, folder):
         (folder / name).write_bytes(content)
 
 
+def throughput(path):
+    records = sum(sum(one.counts.values()) if isinstance(one, Passed) else 1 for one in read(path))
+    seconds = best_of(2, lambda: deque(read(path), 0))
+    rate = records / seconds if records > 1 else None
+    return path.stem, path.stat().st_size / MEGABYTE / seconds, rate
+
+
 def each_format(data, folder):
     write_samples(data, folder)
-    print("| Reader | MB/s | Records/s |\n|---|---|---|")
-    for path in sorted(folder.iterdir(), key=lambda path: path.name.lower()):
-        records = sum(
-            sum(one.counts.values()) if isinstance(one, Passed) else 1 for one in read(path)
-        )
-        seconds = best_of(2, lambda path=path: deque(read(path), 0))
-        rate = f"{float(f'{records / seconds:.2g}'):,.0f}" if records > 1 else ""
-        print(f"| {path.stem} | {path.stat().st_size / MEGABYTE / seconds:.1f} | {rate} |")
+    paths = sorted(folder.iterdir(), key=lambda path: path.name.lower())
+    print_table(["Reader", "MB/s", "Records/s"], map(throughput, paths))
+
+
+def against_wikiextractor(data, folder):
+    (wiki := folder / "wiki.xml").write_bytes(mediawiki(data / "formats", 40))
+    extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
+    reader = "import sys, kbkit.sources.reading as r; sum(1 for _ in r.read(sys.argv[1]))"
+    commands = (
+        [sys.executable, "-c", reader, wiki],
+        [*extractor, "--processes", 2, "--json", "-o", "-", wiki],
+    )
+    ours, peer = (min(run(command).seconds for _ in range(2)) for command in commands)
+    job = f"MediaWiki, {wiki.stat().st_size // MEGABYTE} MB, one process against two"
+    return job, ours, peer, peer / ours
+
+
+def against_pubmed_parser(data, folder):
+    from pubmed_parser import parse_medline_xml
+
+    (path := folder / "pubmed.xml.gz").write_bytes(gzip.compress(pubmed(data / "formats", 40), 1))
+    counts = set()
+    ours = best_of(2, lambda: counts.add(sum(1 for _ in read(path))))
+    peer = best_of(2, lambda: counts.add(sum(1 for _ in parse_medline_xml(str(path)))))
+    (count,) = counts
+    return f"PubMed, {count:,} articles, one process each", ours, peer, peer / ours
 
 
 def against_peers(data, folder):
-    import pubmed_parser
-
-    def report(job, ours, peer):
-        print(f"{job}: kbkit {ours:.2f} s, peer {peer:.2f} s, {peer / ours:.1f} times as fast")
-
-    wiki, abstracts = folder / "wiki.xml", folder / "pubmed.xml.gz"
-    wiki.write_bytes(mediawiki(data / "formats", 40))
-    extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
-    peer = run([*extractor, "--processes", 2, "--json", "-o", "-", wiki]).seconds
-    reader = "import sys, kbkit.sources.reading as r; sum(1 for _ in r.read(sys.argv[1]))"
-    ours = run([sys.executable, "-c", reader, wiki]).seconds
-    report(
-        f"MediaWiki, {wiki.stat().st_size // MEGABYTE} MB, our one process against two", ours, peer
-    )
-
-    abstracts.write_bytes(gzip.compress(pubmed(data / "formats", 40), 1))
-    counts = set()
-    ours = best_of(2, lambda: counts.add(sum(1 for _ in read(abstracts))))
-    peer = best_of(
-        2, lambda: counts.add(sum(1 for _ in pubmed_parser.parse_medline_xml(str(abstracts))))
-    )
-    (count,) = counts
-    report(f"PubMed, {count:,} articles, one process each", ours, peer)
+    rows = (job(data, folder) for job in (against_wikiextractor, against_pubmed_parser))
+    print_table(["Job", "kbkit, s", "Peer, s", "Ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ _CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _HEADING = re.compile(r"<((?:jats:)?title)>([^<]*+)</\1>\s*(?:<(?:jats:)?p>)?")
 _INDENTED_SCRIPT = re.compile(r"(?<!\s)[^\S\n]*+\n\s*+(?=<(?:jats:)?su[bp]>)")
 _INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
-_EXPONENT = re.compile(r"(?<=[0-9])<(?:jats:)?sup>\s*(?=[-−–+]?[0-9])", re.IGNORECASE)
+# A pattern that opens with a plain character is searched for many times faster.
+_EXPONENT = re.compile(r"<(?<=[0-9]<)(?:jats:)?sup>\s*(?=[-−–+]?[0-9])", re.IGNORECASE)
 _TITLE = re.compile(r"\s*<h1>(.*?)</h1>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 

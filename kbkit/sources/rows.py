@@ -18,6 +18,7 @@ ONE_COLUMN = "\uffff"
 """A separator that no text holds."""
 
 _COLUMNS = 20_000
+_LINES = 2_000_000  # Of one row. Short lines take far more memory than their text.
 _UNCLOSED = "a quoted cell is not closed"
 
 
@@ -48,10 +49,11 @@ def split_rows(
         size = len(first)
         while more := returned.popleft() if returned else next(numbered, None):
             taken.append(more)
-            size += len(more[1]) + 64  # Many short lines take more memory than their text.
-            if lenient and (size > RECORD_BYTES or _both_whole(first, more[1], separator, width)):
+            size += len(more[1]) + 1
+            is_too_long = size > RECORD_BYTES or len(taken) > _LINES
+            if lenient and (is_too_long or _both_whole(first, more[1], separator, width)):
                 return
-            if size > RECORD_BYTES and source:
+            if is_too_long and source:
                 raise InputError(str(Rejected(source, start, f"{_UNCLOSED}, or {TOO_LARGE}")))
             yield more[1] + "\n"
 

@@ -18,7 +18,7 @@ from kbkit.sources.pieces import PIECE_BYTES
 
 _HEAD_BYTES = 1 << 16
 _WRAPPINGS = 6
-_OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+_OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Microsoft, ODF, Apple.
 
 
 def _encodable(name: str) -> str:

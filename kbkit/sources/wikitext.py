@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kbkit.sources.markup import BLOCK_TAGS, mark_exponents, unescaped
+from kbkit.sources.markup import BLOCK_TAGS, mark_exponents, squeezed, unescaped
 from kbkit.sources.pieces import NESTING_LEVELS, TOO_DEEP, MalformedError
 from kbkit.sources.tex import plain_tex
 from kbkit.sources.wiki_templates import render
@@ -68,7 +68,7 @@ def _extension(element: re.Match[str]) -> str:
     name = (element[1] or "").lower()
     if name not in _LITERALS or not element[2]:
         return ""
-    text = plain_tex(" ".join(element[2].split())) if name == "math" else element[2]
+    text = plain_tex(squeezed(element[2])) if name == "math" else element[2]
     return text.translate(_AS_ENTITIES)
 
 
@@ -155,8 +155,9 @@ def _cell(source: str) -> str:
 
 
 def _tidied(paragraph: str) -> str:
-    text = " ".join(paragraph.split())
+    text = squeezed(paragraph)
     if "(" in text:
         text = _EMPTIED.sub(lambda match: "" if match[0][-1] == ")" else "(", text)
-    text = _SPACE_BEFORE_STOP.sub("", text.replace("  ", " "))
+        text = text.replace("  ", " ")
+    text = _SPACE_BEFORE_STOP.sub("", text)
     return unescaped(text).replace("\xa0", " ").strip()

@@ -114,7 +114,7 @@ def test_listed_files_come_in_order_and_verified(server, save):
 def test_the_news_template_builds_once_it_is_copied(save, tmp_path):
     with pytest.raises(InputError, match="is a template"):
         prepare("news")
-    save("mine[1]/news/a.txt", "Rain fell.")
+    save("mine[1]/articles/a.txt", "Rain fell.")
     recipe = save("mine[1]/r.toml", CliRunner().invoke(main, ["recipes", "news"]).stdout)
     assert [d.text for d in kbkit.build(tmp_path / "kb", recipe=recipe, workers=1)] == [
         "Rain fell."

@@ -139,7 +139,7 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 def test_a_quote_that_stays_open_past_the_limit_stops_the_reading(records, monkeypatch):
     monkeypatch.setattr(row_cutting, "RECORD_BYTES", 1000)
     with pytest.raises(InputError, match="line 2: a quoted cell is not closed"):
-        records("a.csv", 'id,text\n1,"open\n' + "2,more\n" * 100)
+        records("a.csv", 'id,text\n1,"open\n' + "2,more\n" * 200)
 
 
 def test_columns_under_a_title_row_are_listed(records):

@@ -84,8 +84,8 @@ class _Walk:
 
     def _array(self) -> Iterator[tuple[int, bytes]]:
         for _ in self._members("]"):
-            line, (value, data) = self._line, self._value()
-            yield line, b'{"text":%b}' % data if isinstance(value, str) else data
+            line, data = self._line, self._value()[1]
+            yield line, b'{"text":%b}' % data if data.startswith(b'"') else data
 
     def _object(self, *, wrapped: bool) -> Iterator[tuple[int, bytes]]:
         line, members = self._line, bytearray()
