@@ -6,14 +6,14 @@ from rich import box, table
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from kbkit.reports.plain import printable
+from kbkit.reports.plain import flat
 from kbkit.reports.report import Entry, Report, Table
 
 _COLOURS = {"supports": "green", "refutes": "red", "open": "yellow", "only quotes": "magenta"}
 
 
 def _text(content: str, style: str = "") -> Text:
-    return Text(printable(" ".join(content.split())), style)
+    return Text(flat(content), style)
 
 
 def brief(report: Report) -> RenderableType:

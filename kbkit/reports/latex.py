@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from kbkit.reports.plain import printable
+from kbkit.reports.plain import flat
 from kbkit.reports.report import Entry, Report, Table, Value
 
 _ESCAPES = str.maketrans(
@@ -37,7 +37,7 @@ _ROWS_A_PAGE = 40
 
 
 def escape(text: str) -> str:
-    return printable(" ".join(text.split())).translate(_ESCAPES)
+    return flat(text).translate(_ESCAPES)
 
 
 def render(report: Report) -> str:

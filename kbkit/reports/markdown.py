@@ -4,15 +4,14 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from kbkit.reports.plain import printable
+from kbkit.reports.plain import flat
 from kbkit.reports.report import Entry, Report, Table, Value
 
 _MARKUP = re.compile(r"[\\`*_\[\]|#~$@]|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
 
 
 def escape(text: str) -> str:
-    line = printable(" ".join(text.split()))
-    return html.escape(_MARKUP.sub(r"\\\g<0>", line), quote=False)
+    return html.escape(_MARKUP.sub(r"\\\g<0>", flat(text)), quote=False)
 
 
 def render(report: Report) -> str:

@@ -8,9 +8,10 @@ from kbkit.records import Claim
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
 from kbkit.suitability.profile import KbFit, Profile, Survey
 from kbkit.suitability.ranking import USEFUL_COVERAGE
-from kbkit.verification.evidence import RELEVANCE_BAR, Findings
+from kbkit.verification.findings import RELEVANCE_BAR, Findings
 
 _QUOTES_A_KB = 2
+_FIGURES = ("fit", "fit_low", "fit_high", "coverage", "only_here", "top_bm25")
 
 
 def profile_report(
@@ -36,26 +37,15 @@ def profile_report(
         provenance=provenance,
         data={**structs.asdict(profile), "entries": entries},
         sheet=[
-            [
-                "kb",
-                "recommended",
-                "fit",
-                "fit_low",
-                "fit_high",
-                "coverage",
-                "only_here",
-                "top_bm25",
-            ],
-            *(
-                [kb.name, kb.name in profile.recommended, *(round(x, 4) for x in _figures(kb))]
-                for kb in profile.kbs
-            ),
+            ["kb", "recommended", *_FIGURES],
+            *([kb.name, kb.name in profile.recommended, *_figures(kb)] for kb in profile.kbs),
         ],
     )
 
 
-def _figures(kb: KbFit) -> tuple[float, ...]:
-    return kb.fit, *kb.fit_interval, kb.coverage, kb.only_here, kb.top_bm25
+def _figures(kb: KbFit) -> list[float]:
+    figures = kb.fit, *kb.fit_interval, kb.coverage, kb.only_here, kb.top_bm25
+    return [round(figure, 4) for figure in figures]
 
 
 def _recommendation(profile: Profile) -> str:

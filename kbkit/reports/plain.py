@@ -11,7 +11,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def flat(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
 def one_line(text: str, width: int) -> str:
-    flat = " ".join(text[: 4 * width].split())
-    cut = shorten(flat, width, placeholder=" …")
-    return printable(cut if len(cut) >= min(len(flat), width // 2) else flat[: width - 1] + "…")
+    whole = " ".join(text[: 4 * width].split())
+    cut = shorten(whole, width, placeholder=" …")
+    return printable(cut if len(cut) >= min(len(whole), width // 2) else whole[: width - 1] + "…")
