@@ -82,10 +82,19 @@ def lay_out(folder):
         (path := folder / name).parent.mkdir(exist_ok=True)
         pack = {".gz": gzip.compress, ".bz2": bz2.compress}.get(path.suffix, bytes)
         path.write_bytes(pack(text.encode()))
-    book = openpyxl.Workbook()
-    for row in (["Quote"], ["Whales breathe air."]):
-        book.active.append(row)
-    book.save(folder / "claims.xlsx")
+    sheets = {
+        "claims.xlsx": [["Quote"], ["Whales breathe air."]],
+        "tracker.xlsx": [
+            ["Our fact checks"],
+            ["No.", "Date said", "What they said", "Our rating"],
+            [1, "2021-03-08", _TIDE, "true"],
+        ],
+    }
+    for name, rows in sheets.items():
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(folder / name)
     for name, source in _BASES.items():
         kbkit.build(folder / name, folder / source)
 
