@@ -8,7 +8,9 @@ from typing import Any
 Command = Callable[..., Any]
 
 
-def gathering(argument: str, kind: type[Any], options: Sequence[Command]) -> Command:
+def gathering(
+    argument: str, kind: type[Any], options: Sequence[Command]
+) -> Callable[[Command], Command]:
     """A decorator that adds `options`, each named for a field of `kind`, as the one `argument`."""
 
     def decorate(command: Command) -> Command:
