@@ -1,6 +1,7 @@
 """The files that are generated from the code. `make generated` rewrites them."""
 
 import ast
+import dataclasses
 import importlib
 import inspect
 import subprocess
@@ -102,7 +103,19 @@ def public_statements():
             body = ast.parse(source).body
             at = next((n for n, node in enumerate(body) if name_of(node) == name), None)
             assert at is not None, f"__init__.pyi should import {name} from where it is defined"
+            if isinstance(body[at], ast.ClassDef):
+                inherit_fields(body[at], getattr(kbkit, name))
             yield name, [body[at], *(n for n in body[at + 1 :][:1] if isinstance(n, ast.Expr))]
+
+
+def inherit_fields(node, kind):
+    """Show a dataclass with the fields of its base, which has no entry of its own."""
+    if dataclasses.is_dataclass(base := kind.__base__):
+        inherited = ast.parse(inspect.getsource(base)).body[0]
+        own = set(map(name_of, node.body)) - {""}
+        kept = (each for each in inherited.body[1:] if name_of(each) not in own)
+        fields = [each for each in kept if not isinstance(each, ast.FunctionDef)]
+        node.bases, node.body[1:1] = [], fields
 
 
 def declaration(statements):
