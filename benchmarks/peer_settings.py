@@ -8,7 +8,7 @@ import torch
 from benchmarks.measure import best_of, print_table
 from kbkit.models.devices import placement
 
-TRIAL_SHARE = 4
+WARM_UP = 64
 
 
 def add_options(parser):
@@ -23,19 +23,20 @@ def on_cpu(arguments):
 def race(arguments, load_peer, ours, texts, unit, error):
     """`load_peer(**settings)` gives the peer's function. All return arrays, so the device is idle.
 
-    The peer's best precision and batch size are found on a part of the texts. `error` names, and
-    computes, how far an array is from that of the peer at its defaults.
+    The peer's best precision and batch size are found by trying each on all the texts. `error`
+    is a heading, and a function of an array and that of the peer at its defaults.
     """
     device, dtype = placement(arguments.device)
     dtypes = [dtype] if on_cpu(arguments) else dict.fromkeys([dtype, torch.float16])
-    sizes = (2, 4, 8, 16, 32) if on_cpu(arguments) else (64, 128, 256, 512, 1024)
+    sizes = (4, 8, 16, 32) if on_cpu(arguments) else (64, 128, 256, 512, 1024)
     peers = {each: load_peer(device=str(device), model_kwargs={"dtype": each}) for each in dtypes}
     trials = {
         f"Peer at its best: {each}, batches of {size}": partial(peers[each], batch_size=size)
         for each, size in product(dtypes, sizes)
     }
-    trial = texts[: len(texts) // TRIAL_SHARE]
-    best = min(trials, key=lambda name: best_of(2, partial(trials[name], trial)))
+    for peer in peers.values():
+        peer(texts[:WARM_UP])
+    best = min(trials, key=lambda name: best_of(1, partial(trials[name], texts)))
     runs = {
         "Peer at its defaults": load_peer(device=str(device)),
         best: trials[best],
@@ -43,7 +44,7 @@ def race(arguments, load_peer, ours, texts, unit, error):
     }
     results, seconds = {}, {}
     for name, run in runs.items():
-        run(trial)
+        run(texts[:WARM_UP])
         seconds[name] = best_of(
             arguments.repeats, lambda name=name, run=run: results.update({name: run(texts)})
         )

@@ -1,20 +1,17 @@
 """The options that `profile`, `verify`, `evaluate` and `train` share, as one argument."""
 
-from collections.abc import Callable
-from dataclasses import fields
-from functools import partial, wraps
+from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from kbkit.cli.filters import filter_options
+from kbkit.cli.gathering import Command, gathering
 from kbkit.cli.terminal import ray_option
 from kbkit.verification.options import CheckOptions, Pipeline, Select, VerifierName
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
-
-Command = Callable[..., Any]
 
 
 def setting(defaults: object, flag: str, help: str, choices: object = None, **more: Any) -> Command:
@@ -63,31 +60,14 @@ _VERDICTS = (
 )
 
 
-def with_options(command: Command, options: tuple[Command, ...]) -> Command:
-    """In this order in the command's help."""
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def _gathered(command: Command, options: tuple[Command, ...]) -> Command:
-    @wraps(command)
-    def run(**given: Any) -> Any:
-        names = [field.name for field in fields(CheckOptions) if field.name in given]
-        chosen = CheckOptions(**{name: given.pop(name) for name in names})
-        return command(**given, options=chosen)
-
-    return with_options(run, options)
-
-
 def evidence_options(command: Command) -> Command:
     """Add the options for finding evidence, and pass the command `options: CheckOptions`."""
-    return _gathered(command, _EVIDENCE)
+    return gathering("options", CheckOptions, _EVIDENCE)(command)
 
 
 def verdict_options(command: Command) -> Command:
     """As `evidence_options`, with the options for verdicts too."""
-    return _gathered(command, _VERDICTS + _EVIDENCE)
+    return gathering("options", CheckOptions, _VERDICTS + _EVIDENCE)(command)
 
 
 def show(content: "RenderableType", *, wrap: bool = True) -> None:

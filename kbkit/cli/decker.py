@@ -7,7 +7,8 @@ from typing import Any, get_args
 import click
 from click.core import ParameterSource
 
-from kbkit.cli.checking import Command, evidence_options, kbs_option, setting, show, with_options
+from kbkit.cli.checking import evidence_options, kbs_option, setting, show
+from kbkit.cli.gathering import Command
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.reports.plain import printable
@@ -93,7 +94,10 @@ def _training_options(command: Command) -> Command:
         given["reading"] = given.pop("claim_reading")
         return command(decker=DeckerOptions.preset(preset, **typed), options=options, **given)
 
-    return with_options(run, _OPTIONS)
+    decorated: Command = run
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
 
 
 @click.command()
