@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kbkit.errors import OptionError
 from kbkit.execution.addresses import address_table
 from kbkit.execution.pool import usable_cores
-from kbkit.retrieval.maxscore import search
+from kbkit.retrieval.maxscore import own_scratch, search
 from kbkit.retrieval.probing import look_up, segment_arrays
 from kbkit.retrieval.queries import Queries
 from kbkit.retrieval.ranking import Ranking, Scope
@@ -112,7 +112,8 @@ class Bm25:
     ) -> list[Ranking]:
         analysed = Queries(queries)
         idf, spans = look_up(self._segments, analysed.keys, self._documents)
-        heaps = search(self._segments, scopes, spans, analysed.weighed(idf), cutoffs, constants, k)
+        batch = analysed.weighed(idf)
+        heaps = search(self._segments, scopes, spans, batch, cutoffs, constants, own_scratch(), k)
         heaps.sort()
         best = heaps[:, ::-1]
         scores, positions = (best >> np.uint64(32)).astype(np.uint32), ~best.astype(np.uint32)

@@ -11,6 +11,7 @@ A result is one integer: the score's bits above the complement of the position. 
 is the better hit, and of two equal scores the earlier document wins.
 """
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,12 @@ _LIGHT_SHARE = 0.35
 _SLACK = 1.001  # Covers rounding, so that a bound is never below the score that it bounds.
 _NO_BOUND = 1 << 16
 
+_local = threading.local()
+
 Shorts = NDArray[np.uint16]
 
 
-class _Scratch(NamedTuple):
+class Scratch(NamedTuple):
     """Each has room for a segment's rows. `bounds` and `slots` are all zero between queries."""
 
     bounds: Shorts
@@ -40,6 +43,15 @@ class _Scratch(NamedTuple):
     places: NDArray[np.uint32]
     sums: NDArray[np.float32]
     norms: NDArray[np.float32]
+
+
+def own_scratch() -> Scratch:
+    """This thread's. Fresh memory for each query would cost more than searching a small KB."""
+    if not hasattr(_local, "scratch"):
+        kinds = "u2", "u2", "u2", "u4", "f4", "f4"
+        _local.scratch = Scratch._make(np.zeros(SEGMENT_ROWS, kind) for kind in kinds)
+    scratch: Scratch = _local.scratch
+    return scratch
 
 
 @kernel
@@ -101,14 +113,11 @@ def search(
     batch: Batch,
     cutoffs: NDArray[np.int32],
     constants: NDArray[np.float32],
+    scratch: Scratch,
     k: int,
 ) -> NDArray[np.uint64]:
     """A heap of results for each query. `scopes` has each segment's hidden rows and last days."""
-    heaps, size = np.zeros((len(cutoffs), k), np.uint64), SEGMENT_ROWS
-    scratch = _Scratch(
-        np.zeros(size, np.uint16), np.zeros(size, np.uint16), np.empty(size, np.uint16),
-        np.empty(size, np.uint32), np.empty(size, np.float32), np.empty(size, np.float32),
-    )  # fmt: skip
+    heaps = np.zeros((len(cutoffs), k), np.uint64)
     position = 0
     for number, segment in enumerate(segments):
         _search_segment(
@@ -128,7 +137,7 @@ def _search_segment(
     batch: Batch,
     cutoffs: NDArray[np.int32],
     constants: NDArray[np.float32],
-    scratch: _Scratch,
+    scratch: Scratch,
     heaps: NDArray[np.uint64],
 ) -> None:
     """Offer one segment's documents to each query's heap."""

@@ -70,14 +70,13 @@ class Lexicon:
         expansions = list(map(analyzer.words_of_run, runs))
         # Unspaced text repeats its words in many runs, so each is numbered and stemmed once.
         numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-        places = np.fromiter(
-            map(numbers.__getitem__, itertools.chain.from_iterable(expansions)), np.uint32
-        )
+        places = np.array([numbers[word] for each in expansions for word in each], np.intp)
         words = list(numbers)
         term_keys = keys_of(analyzer.stems(words))
-        term_keys[np.fromiter(map(analyzer.STOP_WORDS.__contains__, words), bool)] = STOP
-        ends = np.fromiter(map(len, expansions), np.uint32).cumsum(dtype=np.uint32)
-        self._firsts = np.concatenate([self._firsts, self._firsts[-1] + ends])
+        for word in filter(numbers.__contains__, analyzer.STOP_WORDS):
+            term_keys[numbers[word]] = STOP
+        ends = itertools.accumulate(map(len, expansions), initial=int(self._firsts[-1]))
+        self._firsts = np.concatenate([self._firsts[:-1], np.fromiter(ends, np.uint32)])
         self._word_keys = np.concatenate([self._word_keys, keys_of(words)[places]])
         self._term_keys = np.concatenate([self._term_keys, term_keys[places]])
 
