@@ -38,7 +38,11 @@ def with_kbkit(documents):
     _, titles, texts, _ = packed.add(documents)
     tokens = Lexicon().tokenise(packed.utf8, packed.title_and_text_spans())
     found = shingles(tokens, slice(1, None, 2))
-    columns = {"digests": digests(titles, texts), "sizes": packed.sizes(), "sketches": sketches(found)}
+    columns = {
+        "digests": digests(titles, texts),
+        "sizes": packed.sizes(),
+        "sketches": sketches(found),
+    }
     shard = SimpleNamespace(
         entry=SimpleNamespace(rows=len(documents)),
         arrays={name: frozen(column) for name, column in columns.items()},

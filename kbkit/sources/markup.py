@@ -7,12 +7,14 @@ from urllib.parse import urlsplit
 
 BLOCK_TAGS = (
     "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|table|h[1-6]|blockquote|pre|section|article|figure|figcaption"
-    "|center|poem|sec|title|list|list-item|caption|abstract"
+    "|center|poem|sec|title|list|list-item|caption|abstract|header|footer|main|nav|aside|address"
+    "|details|summary|form"
 )
 _INLINE_TAGS = (
     "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|inf|code|tt|cite|abbr|img|time|mark|td|th"
     "|tbody|thead|italic|bold|sc|scp|underline|xref|ext-link|inline-formula|tex-math|math|iframe"
-    "|video|audio|source|picture|ins|del|q|wbr|html|body|label|uri|monospace"
+    "|video|audio|source|picture|ins|del|strike|q|wbr|html|body|label|uri|monospace|tfoot|col|colgroup"
+    "|meta|link|button|input|nobr|kbd|noscript|map|area"
 )
 # Only known names and well-formed attributes make a tag, so `p<0.05` and `a<b and c>d` are text.
 _ATTRIBUTES = (
@@ -21,8 +23,9 @@ _ATTRIBUTES = (
 _BLOCK = re.compile(rf"</?(?:\w+:)?(?:{BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _TAG = re.compile(rf"</?(?:\w+:[\w-]+|{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<!doctype[^<>]*>|<head>(?:[^<]++|<(?!/?head>))*+</head>"
-    r"|<(script|style)\b.*?(?:</\1>|\Z)",
+    r"<!--.*?(?:-->|\Z)|<!(?:doctype|\[if|\[endif)[^<>]*>"
+    r"|<(head|del|strike)(?: [^<>]*)?>(?:[^<]++|<(?!/?\1\b))*+</\1>"
+    r"|<(script|style)\b.*?(?:</\2>|\Z)",
     re.DOTALL | re.I,
 )
 _CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)

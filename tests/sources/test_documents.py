@@ -12,7 +12,7 @@ from kbkit.sources import formats
 
 
 def _shown(line):
-    return line if line.endswith(("Tf", "T*")) else f"({line}) Tj T*"
+    return line if line.endswith(("Tf", "T*", "Tj")) else f"({line}) Tj T*"
 
 
 def pdf(*lines):
@@ -50,6 +50,11 @@ def test_a_pdf_may_follow_a_blank_line_and_its_file_name_is_no_title(records):
     assert records("a.pdf", content) == [Document("a.pdf", "", "Rain.", {"pages": 1})]
 
 
+def test_a_pdfs_power_of_ten_is_not_run_together(records):
+    content = pdf("(In 105 ports, 10) Tj /F 8 Tf 4 Ts (5) Tj /F 12 Tf 0 Ts ( ships.) Tj")
+    assert records("a.pdf", content)[0].text == "In 105 ports, 10^5 ships."
+
+
 def test_a_word_file_is_read_with_its_changes_accepted(records):
     def run(text, style=""):
         return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
@@ -57,6 +62,7 @@ def test_a_word_file_is_read_with_its_changes_accepted(records):
     cells = "".join(f"<w:tc><w:p>{run(cell)}</w:p></w:tc>" for cell in ("Hull", "7 m"))
     body = f"""<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Tides")}</w:p>
         <w:p>{run("They move ")}<w:del><w:r><w:delText>no</w:delText></w:r></w:del>
+        {run("9", "<w:strike/>")}
         <w:ins>{run("10")}{run("5", '<w:vertAlign w:val="superscript"/>')}</w:ins>
         {run(" t &lt;b&gt;.")}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"""
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -74,6 +80,31 @@ def test_a_word_file_is_read_with_its_changes_accepted(records):
 def test_rtf_loses_its_markup(records):
     content = r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\b Caf\'e9}\par Wet \u-10179?\u-8704?\par}"
     assert records("a.doc", content) == [Document("a.doc", "", "Café\n\nWet 😀")]
+
+
+def test_rtf_loses_struck_text_and_keeps_its_exponents(records):
+    content = r"{\rtf1 Of {\deleted\b 4}7, \strike no\strike0 10{\super\b 5} m{\super 2} \\strike}"
+    assert records("a.rtf", content)[0].text == r"Of 7, 10^5 m2 \strike"
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.eml", "a.md"])
+def test_a_corrected_number_is_not_run_together_with_the_old_one(records, name):
+    head = "Content-Type: text/html\n\n" * (name == "a.eml")
+    content = f"{head}<p>It hurt <del>4</del><strike>5</strike>7 people.</p>"
+    assert records(name, content)[0].text == "It hurt 7 people."
+
+
+def test_a_mail_gives_all_the_text_that_it_shows(records):
+    mail = EmailMessage()
+    mail.set_content("\n")
+    markup = (
+        '<head id=a><meta></head><main><![if x]><td nowrap a="b"c>Before.</td><![endif]></main>'
+    )
+    mail.add_alternative(markup, subtype="html")
+    mail.add_attachment(b"\0", maintype="image", subtype="png", disposition="inline")
+    mail.add_attachment("After.", disposition="inline")
+    mail.add_attachment("Attached.", filename="a.txt")
+    assert records("a.eml", bytes(mail))[0].text == "Before.\n\nAfter."
 
 
 @pytest.mark.parametrize(

@@ -178,3 +178,12 @@ def test_a_libreoffice_sheet_is_read(records):
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr("content.xml", f"{table}</office:spreadsheet>")
     assert records("a.ods", content.getvalue()) == [Document("", "", "Rain.")]
+
+
+def test_a_note_far_down_beside_a_table_is_an_unnamed_cell(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in range(1, 100):
+        sheet.cell(row, 2, "text" if row == 1 else f"Row {row}")
+    sheet["D99"] = "Check this"
+    book.save(tmp_path / "a.xlsx")
+    assert list(list(read(tmp_path / "a.xlsx"))[-1].meta.values()) == ["Check this"]

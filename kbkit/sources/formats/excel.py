@@ -27,8 +27,8 @@ _UNPACKED_BYTES = 256 << 20
 class Sheet:
     """A sheet whose first rows can be looked at before its layout is settled."""
 
-    def __init__(self, source: str, rows: Iterator[Row]) -> None:
-        self.source = source
+    def __init__(self, source: str, rows: Iterator[Row], width: int = 0) -> None:
+        self.source, self._width = source, width
         self.opening = list(islice(rows, OPENING_ROWS))
         self._rest = rows
 
@@ -38,8 +38,7 @@ class Sheet:
         at = self.opening.index(header := found[1])
         note_header(self.source, header[0], at > 0)
         # No cell can slip into another's column here, so one past the header is just unnamed.
-        width = max(len(cells) for _, cells in self.opening)
-        rows = ((line, cells + [""] * (width - len(cells))) for line, cells in self.rows())
+        rows = ((line, cells + [""] * (self._width - len(cells))) for line, cells in self.rows())
         return table_of(self.source, next(islice(rows, at, None))[1], rows)
 
     def rows(self) -> Iterator[Row]:
@@ -83,7 +82,7 @@ class Workbook:
                 source = f"{self._source}, sheet {about.name}"
                 with blaming(source):
                     cells = self._book.get_sheet_by_name(about.name, load_merged_cells=False)
-                if (sheet := Sheet(source, _rows(cells.iter_rows()))).opening:
+                if (sheet := Sheet(source, _rows(cells.iter_rows()), cells.width)).opening:
                     yield sheet
 
 

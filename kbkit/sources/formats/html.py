@@ -22,8 +22,10 @@ _PARSER = lxml.html.HTMLParser(
 # Real pages nest deeper than records do. Extraction recurses, so there has to be a limit.
 _LEVELS = 250
 _too_deep = etree.XPath(f"boolean({'/'.join('*' * _LEVELS)})")
-# What the extraction keeps on a short page, and on a wiki's.
-_furniture = etree.XPath("//nav | //span[@class='mw-editsection'] | //sup[@class='reference']")
+# What the extraction keeps on a short page, on a wiki's, and beside a correction.
+_furniture = etree.XPath(
+    "//nav | //span[@class='mw-editsection'] | //sup[@class='reference'] | //del | //s | //strike"
+)
 # Take a date only from where a page states one, and never guess it from the text.
 _DATES = {"extensive_search": False, "original_date": True, "max_date": "2100-01-01"}
 

@@ -1,7 +1,9 @@
 """A saved e-mail, or a web page saved as one file (.mhtml). Attachments are not read."""
 
+import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
+from email.message import Message
 
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
@@ -10,6 +12,9 @@ from kbkit.sources.fields import iso_day, known
 from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import paragraphs, plain_text, squeezed
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
+
+# Mailers write attributes too loosely for `plain_text` to know their tags as tags.
+_ATTRIBUTES = re.compile(r"(</?[a-z][\w:-]*+)\s[^<>]*>", re.IGNORECASE)
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -20,22 +25,38 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
     try:
         message = message_from_bytes(piece.payload, policy=policy.default)
         title, date, sender = (_header(message[name]) for name in ("subject", "date", "from"))
-        part = message.get_body(("plain", "html")) or message
-        body, media_type = part.get_payload(decode=True), _header(part["content-type"])
-        url = _header(part["content-location"])
+        root = message.get_body(("html",)) or message
+        url = _header(root["content-location"])
+        text = _decoded(root, options) if url else _shown(message, options)
     except Exception as error:  # The parser lets many kinds through on a malformed header.
         raise MalformedError(f"the message is damaged: {error}") from error
-    if not isinstance(body, bytes) or part.get_content_maintype() != "text":
-        body = b""
-    text = unix_newlines(page_text(body, options.encoding, media_type))
     if url:
         from kbkit.sources.formats.html import page
 
         yield page(piece.id, text, url)
     else:
-        is_html = part.get_content_subtype() == "html"
-        text = plain_text(text) if is_html else paragraphs(text.split("\n\n"))
         yield Document(piece.id, title, text, known({"date": iso_day(date), "source": sender}))
+
+
+def _shown(part: Message, options: ReadOptions) -> str:
+    """The text that a mail program shows. A picture in the body cuts it into several parts."""
+    if part.get_content_disposition() == "attachment":
+        return ""
+    if part.is_multipart():
+        inner = (each for each in part.get_payload() if isinstance(each, Message))
+        texts = filter(None, (_shown(each, options) for each in inner))
+        is_choice = part.get_content_subtype() in ("alternative", "related")
+        return next(texts, "") if is_choice else "\n\n".join(texts)
+    if part.get_content_type() == "text/html":
+        return plain_text(_ATTRIBUTES.sub(r"\1>", _decoded(part, options)))
+    is_plain = part.get_content_type() == "text/plain"
+    return paragraphs(_decoded(part, options).split("\n\n")) if is_plain else ""
+
+
+def _decoded(part: Message, options: ReadOptions) -> str:
+    body = part.get_payload(decode=True)
+    body = body if isinstance(body, bytes) else b""
+    return unix_newlines(page_text(body, options.encoding, _header(part["content-type"])))
 
 
 def _header(value: object) -> str:

@@ -22,7 +22,8 @@ from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece,
 _LINE = re.compile(r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]++)\ufffe\n([^\W\dA-Z]++)")
 _AFTER_DASH = re.compile(r"(?<=\w[-–—\ufffe])\n(?!\n)")
-_SIGNS = str.maketrans({"\ufffe": "-", "\0": None})
+_POWER = re.compile(r"10(?<![\d.,]10)(?=[-−–]?\d)")
+_SIGNS = str.maketrans({"\ufffe": "-", "\uf0b7": "•", "\0": None})
 _NO_TITLE = re.compile(
     r"untitled( ?\d*| document)|microsoft \w+ - .*|.*\.(docx?|pdf|indd|dvi|html?)", re.I
 )
@@ -62,17 +63,25 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
 def _lines(page: PdfTextPage) -> Iterator[_Line]:
     text = page.get_text_range()
     x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
-    for line in _LINE.finditer(text):
-        # A line may start with a bullet or a large initial, so it is measured in its middle.
-        middle = line.start() + len(line[0][: len(line[0]) // 2 + 1].rstrip()) - 1
-        at = raw.FPDFText_GetCharIndexFromTextIndex(page, middle)
+
+    def measure(index: int) -> tuple[float, float]:
+        at = raw.FPDFText_GetCharIndexFromTextIndex(page, index)
         raw.FPDFText_GetCharOrigin(page, at, x, y)
         raw.FPDFText_GetMatrix(page, at, matrix)
         scale = hypot(matrix.c, matrix.d) or 1  # Of the letters' upward direction.
         baseline = (x.value * matrix.c + y.value * matrix.d) / scale
-        yield _Line(
-            line[0].rstrip(), baseline, abs(raw.FPDFText_GetFontSize(page, at)) * scale or 1
-        )
+        return baseline, abs(raw.FPDFText_GetFontSize(page, at)) * scale or 1
+
+    def with_caret(ten: re.Match[str]) -> str:
+        """Or a power of ten would read as 105."""
+        (low, size), (high, _) = (measure(start + ten.end() + step) for step in (-1, 0))
+        return "10^" if high - low > size / 5 else "10"
+
+    for line in _LINE.finditer(text):
+        start = line.start()
+        # A line may start with a bullet or a large initial, so it is measured in its middle.
+        middle = start + len(line[0][: len(line[0]) // 2 + 1].rstrip()) - 1
+        yield _Line(_POWER.sub(with_caret, line[0].rstrip()), *measure(middle))
 
 
 def _page_text(lines: list[_Line]) -> str:

@@ -13,7 +13,7 @@ from kbkit.sources.markup import title_and_text
 from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.unpacking import unzipped_size
 
-_STYLES = "p[style-name='Title'] => h1:fresh"
+_STYLES = "p[style-name='Title'] => h1:fresh\nstrike => !"
 _NOTE_LINK = re.compile(r'(?:<sup>)?<a href="#(?:foot|end)note-[^>]*>[^<]*</a>(?:</sup>)?')
 _CELL_PARAGRAPH = re.compile(r"(?<=<t[dh]>)<p>|</p>(?=</t[dh]>)")
 
