@@ -11,6 +11,7 @@ import re
 import tempfile
 import time
 from contextlib import chdir
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from xxhash import xxh32_intdigest
 
 import kbkit
 from benchmarks.claim_sets import mixed_claims
-from benchmarks.measure import best_of, print_table
+from benchmarks.measure import in_turns, print_table
 from benchmarks.peers import Bm25s, Tantivy
+from benchmarks.search import search_each
 from kbkit.sources.reading import read
 
 CYRILLIC = {code + case: 0x430 + code for code in range(26) for case in (0x41, 0x61)}
@@ -56,10 +58,8 @@ def built(name, documents, **options):
 
 def rates(indexes, queries, k=10, batch=1000):
     batches = [queries[start : start + batch] for start in range(0, len(queries), batch)]
-    ours, *peers = (
-        len(queries) / best_of(3, lambda i=index: [i.search_many(some, k) for some in batches])
-        for index in indexes
-    )
+    sides = [partial(search_each, index.search_many, batches, k) for index in indexes]
+    ours, *peers = (len(queries) / seconds for seconds in in_turns(7, sides))
     return ours, *peers, ours / max(peers)
 
 

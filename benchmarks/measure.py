@@ -42,6 +42,12 @@ def best_of(repeats, work):
     return min(times)
 
 
+def in_turns(rounds, sides):
+    """Each side's shortest time. They take turns, so that a slow spell falls on all of them."""
+    times = [[best_of(1, side) for side in sides] for _ in range(rounds)]
+    return list(map(min, zip(*times, strict=True)))
+
+
 def megabytes_in(folder):
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
 

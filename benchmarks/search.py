@@ -24,7 +24,7 @@ import msgspec
 import Stemmer
 
 import kbkit
-from benchmarks.measure import best_of, print_table
+from benchmarks.measure import best_of, in_turns, print_table
 from kbkit.execution.pool import usable_cores
 from kbkit.sources.claims import read_claims
 from kbkit.text.analyzer import STOP_WORDS, words
@@ -97,9 +97,7 @@ def speed(data, passages, work):
         batches = [queries[start : start + size] for start in range(0, len(queries), size)]
         pisa = min(pisa_searches(passages, work / "pisa", batches, k), key=partial(best_of, 1))
         sides = [partial(search_each, find, batches, k) for find in (kb.search_many, peer)]
-        # The sides take turns, so that a slow spell of the machine falls on all of them.
-        rounds = [[best_of(1, side) for side in (*sides, pisa)] for _ in range(5)]
-        ours, *peers = (len(queries) / min(times) for times in zip(*rounds, strict=True))
+        ours, *peers = (len(queries) / seconds for seconds in in_turns(5, [*sides, pisa]))
         yield label, ours, *peers, *(ours / theirs for theirs in peers)
 
 

@@ -45,7 +45,8 @@ def exported(base: KnowledgeBase) -> Iterator[Exported]:
 
 def _with_origins(member: KnowledgeBase) -> Iterator[tuple[str | None, Document]]:
     for _, snapshot in member.snapshots:
-        return ((snapshot.origin(position), each) for position, each in snapshot.visible())
+        if snapshot.manifest.origins:
+            return ((snapshot.origin(position), each) for position, each in snapshot.visible())
     return zip(repeat(None), member)
 
 

@@ -25,7 +25,7 @@ from kbkit.records import Document
 from kbkit.store.arrays import Array, Arrays
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path, scratch_path, seal
-from kbkit.text.lexicon import PADDING
+from kbkit.text.interning import PADDING
 
 _BLOCK_BYTES = 15_000  # Past 16 KiB, zstd copies its dictionary's tables for each block.
 _BLOCKS_PER_VALUE = 256

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,9 +76,11 @@ class Snapshot:
         )
 
     def documents(self, positions: Positions) -> Iterator[Document]:
+        stored = self.shelf.documents(positions)
+        if not self.ledger.renames:
+            return stored
         names = map(self.ledger.renames.get, positions.tolist())
-        for document, name in zip(self.shelf.documents(positions), names, strict=True):
-            yield renamed(document, name, self.chunked)
+        return map(renamed, stored, names, repeat(self.chunked))
 
     def visible(self) -> Iterator[tuple[int, Document]]:
         for shard, span in self.shelf:

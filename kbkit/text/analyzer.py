@@ -1,7 +1,7 @@
 """Text to words, and words to the terms that BM25 matches. Documents and queries share it.
 
 Text is first cut into runs by a rule that needs ASCII alone, which `lexicon` repeats in a kernel.
-All that needs Unicode happens in `words_of_run`, once for each distinct run.
+All that needs Unicode happens in `spelled`, which the indexer calls on the distinct runs only.
 """
 
 import re
@@ -23,11 +23,12 @@ STOP_WORDS = frozenset(
 )
 
 _RUN = re.compile(r"(?:[0-9A-Za-z'\x80-\U0010ffff]+|(?<=[0-9])[.,](?=[0-9]))+")
+_UNFOLDED = re.compile("[^\0-\x7f\u4e00-\u9fff]+")  # The usual Chinese characters never change.
 _POSSESSIVE = re.compile(r"'s(?!\w)")
-_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
-_INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=[^\W\d])")
+_THOUSANDS = re.compile(r",(?<=[0-9],)(?=[0-9]{3}(?![0-9]))")
+_INNER_APOSTROPHE = re.compile(r"'(?<=[^\W\d]')(?=[^\W\d])")
 _UNSPACED = re.compile(
-    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+)"
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+"
 )
 _PLAIN_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
 
@@ -41,10 +42,8 @@ class _Folding(dict[int, str]):
 
     @staticmethod
     def _fold(character: str) -> str:
-        if character in "'’ʼ":
+        if character in "’ʼ":
             return "'"
-        if character in ".,":
-            return character
         if character in "\u00ad\u200c\u200d\u2060\ufeff":  # Invisible, and found inside words.
             return ""
         if unicodedata.category(character)[0] not in "LMN":
@@ -68,29 +67,34 @@ _folding = _Folding()
 _local = threading.local()
 
 
-def words_of_run(run: str) -> list[str]:
-    """The words in one run: lower case, without accents, possessives or thousands separators."""
-    if run.isascii() and run.isalnum():
-        return [run.lower()]
-    run = run.lower() if run.isascii() else unicodedata.normalize("NFC", run.translate(_folding))
-    if "'" in run:
-        run = _INNER_APOSTROPHE.sub("", _POSSESSIVE.sub(" ", run)).replace("'", " ")
-    if "," in run:
-        run = _THOUSANDS.sub("", run)
-    if run.isascii():
-        return run.split()
-    found: list[str] = []
-    for index, part in enumerate(_UNSPACED.split(run)):
-        if index % 2:  # A script without spaces: overlapping pairs stand in for words.
-            found += map(add, part, part[1:]) if len(part) > 1 else part
-        else:
-            found += part.split()
-    return found
+def spelled(runs: str) -> str:
+    """Runs as their words: lower case, without accents, possessives or thousands separators.
+
+    Words are parted by spaces. Line breaks stay, so that many runs can be spelled in one call.
+    """
+    runs = (
+        runs.lower() if runs.isascii() else _UNFOLDED.sub(_folded, runs).encode().lower().decode()
+    )
+    if "'" in runs:
+        runs = _INNER_APOSTROPHE.sub("", _POSSESSIVE.sub(" ", runs)).replace("'", " ")
+    if "," in runs:
+        runs = _THOUSANDS.sub("", runs)
+    return runs if runs.isascii() else _UNSPACED.sub(_in_pairs, runs)
+
+
+def _folded(found: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", found[0].translate(_folding))
+
+
+def _in_pairs(found: re.Match[str]) -> str:
+    """In a script without spaces, overlapping pairs stand in for words."""
+    characters = found[0]
+    return f" {' '.join(map(add, characters, characters[1:])) or characters} "
 
 
 def words(text: str) -> list[str]:
     """Every word of a text, unstemmed, stop words included."""
-    return [word for run in _RUN.findall(text) for word in words_of_run(run)]
+    return spelled(" ".join(_RUN.findall(text))).split()
 
 
 def stems(unstemmed: Sequence[str]) -> list[str]:
