@@ -1,5 +1,6 @@
 """What every command prints with: results on stdout, progress and notes on stderr."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterator
@@ -44,6 +45,8 @@ def _bar(label: str, total: int | None) -> Iterator[Advance]:
 @contextmanager
 def narrating() -> Iterator[None]:
     """Show the library's progress and notes while a command runs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a document's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger, notes = logging.getLogger("kbkit"), _Notes()
     logger.setLevel(logging.INFO)
     logger.addHandler(notes)

@@ -87,6 +87,19 @@ def test_a_closed_pipe_is_no_error(words):
     assert (len(piped.stdout.splitlines()), piped.stderr) == (1, "")
 
 
+@pytest.mark.parametrize("words", ["search whales", "verify --kb whales --claim"])
+def test_letters_that_the_locale_lacks_are_spelled_out(words):
+    shown = shell(f"PYTHONIOENCODING=latin-1 kbkit {words} '{CLAIM} 鯨'")
+    assert (shown.stderr, "\\u9be8" in shown.stdout) == ("", True)
+
+
+def test_a_page_is_read_quietly_without_optional_packages(tmp_path):
+    (tmp_path / "socks.py").write_text("raise ImportError")
+    (tmp_path / "page.html").write_text(f"<p>{CLAIM}</p>")
+    built = shell(f"cd {tmp_path} && PYTHONPATH=. kbkit build pages page.html")
+    assert (built.returncode, built.stderr) == (0, "")
+
+
 def test_a_read_only_base_can_be_read_and_refuses_changes(tmp_path, monkeypatch):
     shutil.copytree("whales", tmp_path / "whales")
     monkeypatch.chdir(tmp_path)

@@ -55,7 +55,10 @@ def test_a_pdfs_power_of_ten_is_not_run_together(records):
     assert records("a.pdf", content)[0].text == "In 105 ports, 10^5 ships."
 
 
-def test_a_word_file_is_read_with_its_changes_accepted(records):
+@pytest.mark.parametrize(
+    "raised", ['<w:vertAlign w:val="superscript"/>', '<w:position w:val="8"/>']
+)
+def test_a_word_file_is_read_with_its_changes_accepted(records, raised):
     def run(text, style=""):
         return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
@@ -63,7 +66,7 @@ def test_a_word_file_is_read_with_its_changes_accepted(records):
     body = f"""<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Tides")}</w:p>
         <w:p>{run("They move ")}<w:del><w:r><w:delText>no</w:delText></w:r></w:del>
         {run("9", "<w:strike/>")}
-        <w:ins>{run("10")}{run("5", '<w:vertAlign w:val="superscript"/>')}</w:ins>
+        <w:ins>{run("1")}{run("0", '<w:position w:val="1"/>')}{run("5", raised)}</w:ins>
         {run(" t &lt;b&gt;.")}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"""
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
@@ -85,6 +88,7 @@ def test_rtf_loses_its_markup(records):
 def test_rtf_loses_struck_text_and_keeps_its_exponents(records):
     content = r"{\rtf1 Of {\deleted\b 4}7, \strike no\strike0 10{\super\b 5} m{\super 2} \\strike}"
     assert records("a.rtf", content)[0].text == r"Of 7, 10^5 m2 \strike"
+    assert records("b.rtf", r"{\rtf1 1{\up1 0}{\up8 5}}")[0].text == "10^5"
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.eml", "a.md"])

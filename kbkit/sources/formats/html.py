@@ -1,10 +1,10 @@
 """Web pages: the main text, without menus, comments and footers."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 
 import lxml.html
-import trafilatura
 from lxml import etree
 
 from kbkit.records import Document
@@ -15,6 +15,11 @@ from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import host, mark_exponents, squeezed
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.xml_records import check_tag_count
+
+with warnings.catch_warnings(
+    action="ignore"
+):  # Of a proxy library, for downloads that we never do.
+    import trafilatura
 
 _PARSER = lxml.html.HTMLParser(
     encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True

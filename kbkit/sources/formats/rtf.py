@@ -13,7 +13,7 @@ from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 
 # The library drops all formatting, so it would read a 4 corrected to 7 as 47, and 10^5 as 105.
 _STRUCK = re.compile(r"\\(?<!\\\\)(deleted|strike)\b(?:[^\\{}]++|\\(?!\1[0]|plain).)*+", re.DOTALL)
-_RAISED = re.compile(r"\\(?<!\\\\)super\b ?")
+_RAISED = re.compile(r"\\(?<!\\\\)(?:super|up(?:[4-9]|[1-9][0-9])?)\b ?")  # In half points.
 _EXPONENT = re.compile(r"\0(?<=[0-9]\0)(?=[-−–+]?[0-9])")
 
 
