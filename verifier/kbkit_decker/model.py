@@ -1,16 +1,20 @@
 """Sections 3.2 and 3.3 of the paper: from the nodes' first vectors to the label."""
 
+import warnings
 from typing import NamedTuple, get_args
 
 import torch
-import torch_geometric
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.nn import RGCNConv
 
 from kbkit_decker.architecture import Architecture, EdgeType
 from kbkit_decker.graphs import Graphs
-from kbkit_decker.pooling import pooling_of
+
+with warnings.catch_warnings(action="ignore"):  # It makes deprecated calls to torch on import.
+    import torch_geometric
+    from torch_geometric.nn import RGCNConv
+
+    from kbkit_decker.pooling import pooling_of
 
 # Where pyg-lib is installed, this path may be taken, and it does not average by edge type.
 torch_geometric.backend.use_segment_matmul = False
