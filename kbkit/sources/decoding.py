@@ -76,6 +76,8 @@ def page_text(body: bytes, encoding: str | None = None, media_type: str | None =
     """A web page or a feed, which names its own encoding, as a browser reads it."""
     from w3lib.encoding import html_to_unicode
 
+    if body[-5:].lower() == b"<meta":  # The library panics on a page that is cut off just here.
+        body = body[:-5]
     return body.decode(encoding, "replace") if encoding else html_to_unicode(media_type, body)[1]
 
 

@@ -124,3 +124,8 @@ def test_nyt_replies_say_each_thing_once(records):
     }
     found = records("a.json", json.dumps({"status": "OK", "response": {"docs": [story]}}))
     assert found == [Document("n1", "Harbour plan", f"{STORY[1]}\n\n{STORY[0]}", META)]
+
+
+@pytest.mark.parametrize("rest", ["<nav>Home</nav>\f</p>", "</p><META"])
+def test_a_page_with_a_control_character_or_a_cut_off_tag_is_read(records, rest):
+    assert records("a.html", f"<html><body><p>The tide turns.{rest}")[0].text == "The tide turns."

@@ -56,7 +56,8 @@ def page(id: str, markup: str, url: str | None = None) -> Document:
     if _too_deep(tree):
         raise MalformedError(f"the page is nested more than {_LEVELS} levels deep")
     for element in _furniture(tree):  # type: ignore[union-attr]
-        element.drop_tree()  # type: ignore[union-attr]
+        element.tag = "del"  # type: ignore[union-attr]
+    etree.strip_elements(tree, "del", with_tail=False)  # `drop_tree` refuses control characters.
     found = trafilatura.bare_extraction(
         tree, url, include_comments=False, with_metadata=True, date_extraction_params=dict(_DATES)
     )
