@@ -74,7 +74,7 @@ def main():
         pyserini_collection(options.passages, work / "collection")
 
         rounds = []
-        for _ in range(3):  # The sides take turns, so that a slow spell falls on both.
+        for _ in range(5):  # The sides take turns, so that a slow spell falls on both.
             for folder in ("lucene", "kb"):
                 shutil.rmtree(work / folder, ignore_errors=True)
             peer = pyserini_index(options.pyserini, work / "collection", work / "lucene")
@@ -82,7 +82,7 @@ def main():
             rounds.append((peer, ours))
         peer, ours = map(min, zip(*rounds, strict=True))
         print_table(
-            ["Best of three", "Seconds", "Memory, MB", "Disk, MB"],
+            ["Best of five", "Seconds", "Memory, MB", "Disk, MB"],
             [
                 ["Pyserini, with stored text", *peer, megabytes_in(work / "lucene")],
                 ["`kbkit build`, with `safe` deduplication", *ours, megabytes_in(work / "kb")],

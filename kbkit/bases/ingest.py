@@ -78,9 +78,11 @@ def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_
         key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, intake]))
         with spool.open("wb") as file:
             for piece in pieces:
-                encoded = msgspec.msgpack.encode(piece)
-                key.update(encoded)
-                file.writelines([len(encoded).to_bytes(8), encoded])
+                label = msgspec.msgpack.encode(replace(piece, payload=b""))
+                for part in (label, piece.payload):  # Apart, which saves two copies of the input.
+                    for data in (len(part).to_bytes(8), part):
+                        key.update(data)
+                        file.write(data)
                 room -= len(piece.payload) * piece.cost
                 if room <= 0:
                     break
@@ -93,7 +95,8 @@ def _records(share: _Share) -> Iterator[Record]:
     with share.spool.open("rb") as file:
         while size := int.from_bytes(file.read(8)):
             piece = msgspec.msgpack.decode(file.read(size), type=Piece)
-            yield from parse(piece, share.intake.reading)
+            payload = file.read(int.from_bytes(file.read(8)))
+            yield from parse(replace(piece, payload=payload), share.intake.reading)
 
 
 def _build_share(share: _Share) -> tuple[Receipt, Path]:

@@ -1,5 +1,6 @@
 """Within each group, which documents are hidden, and behind which."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -89,7 +90,9 @@ def _batches(
     labels = np.append(0, np.cumsum((np.diff(groups) != 0) | (np.diff(stretches) != 0)))
     shared = np.bincount(labels)[labels] > 1
     order, labels, sizes = order[shared], labels[shared], sizes[shared]
-    numbers = (sizes.cumsum() - sizes)[labels.searchsorted(labels)] // _BATCH_BYTES
+    total = max(1, int(sizes.sum()))
+    even = total / math.ceil(total / _BATCH_BYTES)  # So that no core waits for a larger batch.
+    numbers = (sizes.cumsum() - sizes)[labels.searchsorted(labels)] // even
 
     def batches() -> Iterator[_Batch]:
         for chosen in np.split(np.arange(len(order)), np.flatnonzero(np.diff(numbers)) + 1):

@@ -30,7 +30,7 @@ from kbkit.text.interning import PADDING
 _BLOCK_BYTES = 15_000  # Past 16 KiB, zstd copies its dictionary's tables for each block.
 _BLOCKS_PER_VALUE = 256
 _DICTIONARY_BYTES = 1 << 18
-_TRAINING_BLOCKS = 128
+_TRAINING_BLOCKS = 80
 _FIELDS = 4
 
 
@@ -101,7 +101,7 @@ class BlockWriter:
             header = lengths[first * _FIELDS : end * _FIELDS].data
             return b"".join([header, utf8[starts[first] : starts[end]]])
 
-        if len(self._rows) == 1 and len(blocks) >= 4 * _TRAINING_BLOCKS and not self._hasty:
+        if len(self._rows) == 1 and len(blocks) >= 6 * _TRAINING_BLOCKS and not self._hasty:
             chosen = blocks[:: len(blocks) // _TRAINING_BLOCKS]
             self._dictionary = _trained([content(*block)[:_BLOCK_BYTES] for block in chosen])
         compressor = zstandard.ZstdCompressor(
