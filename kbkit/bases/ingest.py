@@ -78,17 +78,21 @@ def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_
         key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, intake]))
         with spool.open("wb") as file:
             for piece in pieces:
-                label = msgspec.msgpack.encode(replace(piece, payload=b""))
-                for part in (label, piece.payload):  # Apart, which saves two copies of the input.
-                    for data in (len(part).to_bytes(8), part):
-                        key.update(data)
-                        file.write(data)
+                for data in _framed(piece):
+                    key.update(data)
+                    file.write(data)
                 room -= len(piece.payload) * piece.cost
                 if room <= 0:
                     break
             if not file.tell():
                 return
         yield _Share(folder, intake, spool, key.hexdigest())
+
+
+def _framed(piece: Piece) -> list[bytes]:
+    """A piece as it is spooled. Its payload stands apart, which saves two copies of the input."""
+    label = msgspec.msgpack.encode(replace(piece, payload=b""))
+    return [len(label).to_bytes(8), label, len(piece.payload).to_bytes(8), piece.payload]
 
 
 def _records(share: _Share) -> Iterator[Record]:

@@ -32,8 +32,10 @@ _CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _HEADING = re.compile(r"<((?:jats:)?title)>([^<]*+)</\1>\s*(?:<(?:jats:)?p>)?")
 _INDENTED_SCRIPT = re.compile(r"(?<!\s)[^\S\n]*+\n\s*+(?=<(?:jats:)?su[bp]>)")
 _INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
+EXPONENT = re.compile(r"[-−–+]?[0-9]")
+"""How raised text starts if, after a digit, it is an exponent."""
 # A pattern that opens with a plain character is searched for many times faster.
-_EXPONENT = re.compile(r"<(?<=[0-9]<)(?:jats:)?sup>\s*(?=[-−–+]?[0-9])", re.IGNORECASE)
+_EXPONENT_TAG = re.compile(rf"<(?<=[0-9]<)(?:jats:)?sup>\s*(?={EXPONENT.pattern})", re.IGNORECASE)
 _TITLE = re.compile(r"\s*<h1>(.*?)</h1>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
@@ -66,7 +68,7 @@ def _run_in(heading: re.Match[str]) -> str:
 
 def mark_exponents(text: str) -> str:
     """Write `10<sup>5</sup>` with a caret, or it would read as 105."""
-    return _EXPONENT.sub("^", text)
+    return _EXPONENT_TAG.sub("^", text)
 
 
 def unescaped(text: str) -> str:

@@ -1,6 +1,6 @@
 """Text to words, and words to the terms that BM25 matches. Documents and queries share it.
 
-Text is first cut into runs by a rule that needs ASCII alone, which `lexicon` repeats in a kernel.
+Text is first cut into runs by a rule that needs ASCII alone, which `interning` repeats in a kernel.
 All that needs Unicode happens in `spelled`, which the indexer calls on the distinct runs only.
 """
 

@@ -33,19 +33,17 @@ class Interner:
         eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One from every byte on.
         runs = np.empty(len(data) // 2 + len(spans), np.uint32)
         offsets = np.zeros(len(spans) + 1, np.int64)
-        room, unseen = np.empty(len(data) + len(spans), np.uint8), []
-        text = position = count = 0
+        unseen = np.empty(len(data) + len(spans), np.uint8)
+        text = position = count = written = 0
         while text < len(spans):
-            text, position, count, written = _intern(
-                data, eights, spans, text, position, count, self._table, self._known, runs,
-                offsets, room,
+            text, position, count, written, self._known = _intern(
+                data, eights, spans, text, position, count, written, self._table, self._known,
+                runs, offsets, unseen,
             )  # fmt: skip
-            unseen.append(room[:written].tobytes())
-            self._known += unseen[-1].count(b"\n")
             if text < len(spans):
                 smaller, self._table = self._table, np.zeros((2 * len(self._table), 2), np.uint64)
                 _refill(self._table, smaller)
-        return Numbered(runs[:count], offsets, b"".join(unseen).decode())
+        return Numbered(runs[:count], offsets, unseen[:written].tobytes().decode())
 
 
 @kernel
@@ -109,19 +107,19 @@ def _intern(
     first_text: int,
     resume: int,
     count: int,
+    written: int,
     table: NDArray[np.uint64],
     known: int,
     runs: NDArray[np.uint32],
     offsets: NDArray[np.int64],
     unseen: NDArray[np.uint8],
-) -> tuple[int, int, int, int]:
+) -> tuple[int, int, int, int, int]:
     """Number each run, and copy new ones to `unseen`. Stop early when the table is half full."""
     longest = 0  # A kernel with NumPy's `max` in it imports SciPy as it loads.
     for text in range(first_text, len(spans)):
         longest = max(longest, spans[text, 1] - spans[text, 0])
     edges = np.empty(longest + 2, np.int64)
     keys = np.empty(len(edges) // 2, np.uint64)
-    written = 0
 
     def absorb(key: np.uint64, at: int, end: int) -> np.uint64:
         """Hash in up to eight bytes, ASCII letters as lower case."""
@@ -149,7 +147,7 @@ def _intern(
             slot = _slot(table, key)
             if not table[slot, 0]:
                 if 2 * known >= len(table):
-                    return text, start, count, written
+                    return text, start, count, written, known
                 table[slot, 0], table[slot, 1] = key, known
                 known += 1
                 for at in range(start, end):
@@ -159,4 +157,4 @@ def _intern(
             runs[np.uint64(count)] = table[slot, 1]
             count += 1
         offsets[text + 1] = count
-    return len(spans), 0, count, written
+    return len(spans), 0, count, written, known

@@ -85,8 +85,8 @@ def tokenise(utf8: bytes, spans: NDArray[np.int64]) -> Tokens:
 
 
 def end_to_end(texts: Sequence[str]) -> tuple[bytes, NDArray[np.int64]]:
-    """Texts as `tokenise` takes them. Half a surrogate pair becomes a mark between words."""
-    encoded = [text.encode(errors="replace") for text in texts]
+    """Texts as `tokenise` takes them."""
+    encoded = [text.encode() for text in texts]
     spans = list(itertools.pairwise(itertools.accumulate(map(len, encoded), initial=0)))
     return b"".join([*encoded, PADDING]), np.array(spans, np.int64)
 

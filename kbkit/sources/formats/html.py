@@ -16,9 +16,8 @@ from kbkit.sources.markup import host, mark_exponents, squeezed
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.xml_records import check_tag_count
 
-with warnings.catch_warnings(
-    action="ignore"
-):  # Of a proxy library, for downloads that we never do.
+# Its import warns of a missing proxy library, for downloads that we never do.
+with warnings.catch_warnings(action="ignore"):
     import trafilatura
 
 _PARSER = lxml.html.HTMLParser(

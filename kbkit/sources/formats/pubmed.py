@@ -7,7 +7,7 @@ from functools import partial
 from lxml import etree
 
 from kbkit.sources.files import SourceFile
-from kbkit.sources.markup import squeezed
+from kbkit.sources.markup import EXPONENT, squeezed
 from kbkit.sources.papers import paper
 from kbkit.sources.pieces import (
     Deletion,
@@ -31,7 +31,6 @@ _UNREAD = (
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = re.compile(r"[12][0-9]{3}")
-_EXPONENT = re.compile(r"[-−–+]?[0-9]")
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -121,7 +120,7 @@ def _mixed_text(element: Element) -> str:
     parts = [element.text or ""]
     for child in element:
         inner = _mixed_text(child)
-        is_exponent = child.tag == "sup" and parts[-1][-1:].isdigit() and _EXPONENT.match(inner)
+        is_exponent = child.tag == "sup" and parts[-1][-1:].isdigit() and EXPONENT.match(inner)
         parts += filter(None, ["^" if is_exponent else "", inner, child.tail])
     return "".join(parts)
 
