@@ -10,8 +10,8 @@ from statistics import fmean
 
 import kbkit
 from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser
+from kbkit.evidence.options import CheckOptions
 from kbkit.records import Label
-from kbkit.verification.options import CheckOptions
 
 THREE_WAY = {"FEVER": "wikipedia", "SciFact": "abstracts", "Climate-FEVER": "wikipedia"}
 TWO_WAY = {"Fool Me Twice": "wikipedia", "CREAK": "wikipedia"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import kbkit
-from kbkit.sources.claims import read_claims
+from kbkit.claims.reading import read_claims
 from kbkit.store.manifest import is_base
 
 CORPORA = ("wikipedia", "abstracts", "news")

@@ -19,11 +19,11 @@ import transformers
 import kbkit
 from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser
 from benchmarks.measure import best_of, run
+from kbkit.evidence.finder import EvidenceFinder, queries
 from kbkit.models.batches import Tokens
 from kbkit.store.manifest import is_base
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Feed, concepts_of
-from kbkit.verification.evidence import EvidenceFinder, queries
 from kbkit.verification.verifier import Case
 from kbkit_decker.architecture import Architecture
 from kbkit_decker.graphs import join

@@ -24,8 +24,8 @@ from xopen import xopen
 
 import kbkit
 from benchmarks.measure import best_of, print_table, run
+from kbkit.claims.reading import read_claims
 from kbkit.graph.edges import Edges
-from kbkit.sources.claims import read_claims
 from kbkit.text.analyzer import STOP_WORDS, words
 
 RELATIONS = ["RelatedTo"] * 10 + ["IsA", "IsA", "Synonym", "Antonym", "AtLocation", "UsedFor"]

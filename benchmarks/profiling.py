@@ -21,9 +21,9 @@ from sentence_transformers import CrossEncoder
 
 from benchmarks.claim_sets import knowledge_bases, mixed_claims, parser
 from benchmarks.search import tokenised
+from kbkit.evidence.candidates import titled
+from kbkit.evidence.options import DEFAULT_SCORER
 from kbkit.text.sentences import sentence_spans
-from kbkit.verification.candidates import titled
-from kbkit.verification.options import DEFAULT_SCORER
 
 CLAIMS = 1000
 

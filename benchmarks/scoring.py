@@ -15,11 +15,11 @@ from sentence_transformers import CrossEncoder
 
 from benchmarks import peer_settings
 from benchmarks.claim_sets import knowledge_bases, mixed_claims, parser, sample
+from kbkit.evidence.candidates import sentences_of
+from kbkit.evidence.finder import SCORER_TOKENS
+from kbkit.evidence.options import DEFAULT_SCORER
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
-from kbkit.verification.candidates import sentences_of
-from kbkit.verification.evidence import SCORER_TOKENS
-from kbkit.verification.options import DEFAULT_SCORER
 
 
 def main():

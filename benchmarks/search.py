@@ -25,8 +25,8 @@ import Stemmer
 
 import kbkit
 from benchmarks.measure import best_of, in_turns, print_table
+from kbkit.claims.reading import read_claims
 from kbkit.execution.pool import usable_cores
-from kbkit.sources.claims import read_claims
 from kbkit.text.analyzer import STOP_WORDS, words
 
 CLAIM_SETS = [

@@ -14,10 +14,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from benchmarks.claim_sets import claims_of, knowledge_bases, parser
+from kbkit.evidence.finder import EvidenceFinder, queries, steps
+from kbkit.evidence.options import CheckOptions
 from kbkit.verification import head
 from kbkit.verification.dossier import compile_dossiers
-from kbkit.verification.evidence import EvidenceFinder, queries, steps
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel
 
 THREE_WAY = [

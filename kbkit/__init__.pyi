@@ -33,6 +33,10 @@ from .api.verifying import iter_verdicts as iter_verdicts
 from .api.verifying import verify as verify
 from .bases.opening import KnowledgeBase as KnowledgeBase
 from .bases.summary import Info as Info
+from .claims.options import ClaimOptions as ClaimOptions
+from .claims.reading import Claims as Claims
+from .claims.reading import ClaimSet as ClaimSet
+from .claims.reading import read_claims as read_claims
 from .duplicates.listing import Duplicate as Duplicate
 from .errors import BusyError as BusyError
 from .errors import ClusterError as ClusterError
@@ -44,6 +48,9 @@ from .errors import NotFoundError as NotFoundError
 from .errors import OptionError as OptionError
 from .errors import SearchError as SearchError
 from .errors import StoreError as StoreError
+from .evidence.options import CheckOptions as CheckOptions
+from .evidence.options import TrainOptions as TrainOptions
+from .evidence.training import Training as Training
 from .graph.graph import Graph as Graph
 from .graph.graph import Subgraph as Subgraph
 from .records import Claim as Claim
@@ -63,10 +70,6 @@ from .retrieval.protocol import Before as Before
 from .retrieval.protocol import Method as Method
 from .retrieval.protocol import Value as Value
 from .retrieval.protocol import Where as Where
-from .sources.claims import Claims as Claims
-from .sources.claims import ClaimSet as ClaimSet
-from .sources.claims import read_claims as read_claims
-from .sources.pieces import ClaimOptions as ClaimOptions
 from .sources.pieces import ReadOptions as ReadOptions
 from .sources.reading import Sources as Sources
 from .store.manifest import Dedup as Dedup
@@ -75,6 +78,3 @@ from .suitability.evaluation import Evaluation as Evaluation
 from .suitability.profile import Profile as Profile
 from .verification.decker.options import DeckerOptions as DeckerOptions
 from .verification.decker.results import DeckerTraining as DeckerTraining
-from .verification.options import CheckOptions as CheckOptions
-from .verification.options import TrainOptions as TrainOptions
-from .verification.training import Training as Training

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
-Meta = dict[str, Any]
+type Meta = dict[str, Any]
 
 
 class Document(Struct, frozen=True):

@@ -17,11 +17,11 @@ import openpyxl
 from click.testing import CliRunner
 
 import kbkit
+from kbkit.bases import recipes
 from kbkit.cli.main import main
 from kbkit.errors import KbkitError
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.retrieval.lucene import java, prebuilt
-from kbkit.sources import recipes
 from kbkit.store.manifest import is_base
 from tests.execution import clusters
 from tests.needs import need

@@ -14,15 +14,15 @@ import msgspec
 import kbkit
 from kbkit.api.recipes import RecipeSummary
 from kbkit.bases.exporting import Exported
+from kbkit.bases.recipes import Recipe
 from kbkit.cli.main import main
+from kbkit.evidence.training import Training
 from kbkit.records import Verdict
 from kbkit.reports.hits import SearchResult
 from kbkit.sources.pieces import Rejected
-from kbkit.sources.recipes import Recipe
 from kbkit.store.manifest import Manifest
 from kbkit.suitability.evaluation import Evaluation
 from kbkit.suitability.profile import Profile
-from kbkit.verification.training import Training
 
 COMMANDS_OPENING = """# Command reference
 
@@ -46,6 +46,7 @@ PYTHON_OPENING = """# Python reference
 has a function of its name. Where a message names an option such as `--skip-bad`, the argument is
 `skip_bad`. [Keeping a knowledge base up to date](updating.md) is a guide.
 """
+ALIASES = (ast.Assign, ast.TypeAlias)
 ROOT = Path(__file__).parent.parent
 SCHEMAS = {
     "ablation": kbkit.Ablation,
@@ -133,6 +134,8 @@ def declaration(statements):
 
 
 def name_of(node):
+    if isinstance(node, ast.TypeAlias):
+        return node.name.id
     targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
     return getattr(node, "name", None) or getattr(targets[0], "id", "")
 
@@ -144,7 +147,7 @@ def is_private(node):
 
 def python_reference():
     public = dict(sorted(public_statements(), key=lambda item: (item[0] < "a", item[0])))
-    aliases = [public.pop(name) for name in list(public) if isinstance(public[name][0], ast.Assign)]
+    aliases = [public.pop(name) for name in list(public) if isinstance(public[name][0], ALIASES)]
     blocks = {name: declaration(statements) for name, statements in public.items()}
     blocks["Types of arguments"] = "\n\n".join(map(declaration, aliases))
     sections = (f"## {name}\n\n```py\n{code}\n```\n" for name, code in blocks.items())

@@ -40,7 +40,7 @@ def build(
 ) -> KnowledgeBase:
     """Build a knowledge base from files, folders, globs, an iterable of documents, or a recipe."""
     if recipe is not None and sources is None:
-        from kbkit.sources.recipes import prepare
+        from kbkit.bases.recipes import prepare
 
         prepared = prepare(recipe, reading or ReadOptions())
         sources, reading, chunk = prepared.sources, prepared.reading, chunk or prepared.chunk

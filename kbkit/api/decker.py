@@ -11,16 +11,16 @@ import numpy as np
 from kbkit.api.evaluating import ClaimSets, labelled_sets
 from kbkit.api.inputs import Bases, open_all
 from kbkit.api.opening import StrPath, open
+from kbkit.claims.options import ClaimOptions
 from kbkit.errors import InputError, OptionError
+from kbkit.evidence.finder import EvidenceFinder, Query
+from kbkit.evidence.findings import pooled
+from kbkit.evidence.options import CheckOptions, check_choice
 from kbkit.models.checkpoint import locate
 from kbkit.records import Label
-from kbkit.sources.claims import ClaimOptions
 from kbkit.suitability.ablation import FULL, Ablation, compare
 from kbkit.verification.decker.options import PAPER_RETRIEVAL, VARIANTS, DeckerOptions
 from kbkit.verification.decker.results import DeckerTraining
-from kbkit.verification.evidence import EvidenceFinder, Query
-from kbkit.verification.findings import pooled
-from kbkit.verification.options import CheckOptions, check_choice
 from kbkit.verification.verifier import Case
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _course(
     kbs: Bases,
     decker: DeckerOptions,
     options: CheckOptions,
-) -> "Course":
+) -> Course:
     from kbkit.verification.decker.training import Course
 
     known = {query.claim.label for query in taught}

@@ -9,11 +9,11 @@ from kbkit.api.profiling import profile
 from kbkit.api.verifying import verify
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import StoreError
+from kbkit.evidence.options import CheckOptions
 from kbkit.folders import bundled_folder
 from kbkit.records import Verdict
 from kbkit.store.manifest import is_base
 from kbkit.suitability.profile import Profile
-from kbkit.verification.options import CheckOptions
 
 _CORPORA = ("encyclopaedia", "abstracts", "news")
 _DECKER_CLAIM = "Whales can breathe underwater."

@@ -12,15 +12,16 @@ import numpy as np
 from kbkit.api.inputs import Bases, open_all, provenance, report_path
 from kbkit.api.opening import StrPath
 from kbkit.api.verifying import make_verifier
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reading import Claims, read_claims
 from kbkit.errors import InputError, OptionError
+from kbkit.evidence.finder import EvidenceFinder, Query, queries
+from kbkit.evidence.options import CheckOptions
 from kbkit.records import Claim, Label
 from kbkit.reports.files import write_report
 from kbkit.reports.of_evaluation import evaluation_report
-from kbkit.sources.claims import ClaimOptions, Claims, read_claims
 from kbkit.suitability.evaluation import Evaluation, conclude, evaluate_task
 from kbkit.suitability.profile import survey
-from kbkit.verification.evidence import EvidenceFinder, Query, queries
-from kbkit.verification.options import CheckOptions
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
 
-def subgraph(graph: Base, text: str, *, cap: int = NODE_CAP) -> "MultiDiGraph[str]":
+def subgraph(graph: Base, text: str, *, cap: int = NODE_CAP) -> MultiDiGraph[str]:
     """The text's concepts, the best bridges between them, and all edges among both.
 
     `open(graph).graph.subgraph(text)` gives the same as plain lists, several times as fast.

@@ -8,11 +8,11 @@ from pathlib import Path
 from kbkit.api.opening import Base, StrPath, open
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import OptionError
+from kbkit.evidence.options import CheckOptions
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.release import __version__
 from kbkit.reports.files import check_destination
 from kbkit.retrieval.protocol import Retriever
-from kbkit.verification.options import CheckOptions
 
 Bases = Base | Iterable[Base]
 

@@ -2,12 +2,13 @@
 
 from kbkit.api.inputs import Bases, open_all, provenance, report_path
 from kbkit.api.opening import StrPath
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reading import Claims, read_claims
+from kbkit.evidence.finder import EvidenceFinder, queries
+from kbkit.evidence.options import CheckOptions
 from kbkit.reports.files import write_report
 from kbkit.reports.of_profile import profile_report
-from kbkit.sources.claims import ClaimOptions, Claims, read_claims
 from kbkit.suitability.profile import Profile, summarise, survey
-from kbkit.verification.evidence import EvidenceFinder, queries
-from kbkit.verification.options import CheckOptions
 
 
 def profile(

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from kbkit.sources.recipes import bundled_recipes, load_recipe
+from kbkit.bases.recipes import bundled_recipes, load_recipe
 
 
 class RecipeSummary(Struct, frozen=True):

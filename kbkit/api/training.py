@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from kbkit.api.opening import Base, StrPath, open
-from kbkit.sources.claims import ClaimOptions, Claims, read_claims
-from kbkit.verification.options import CheckOptions, TrainOptions
-from kbkit.verification.training import Training, fit_scorer
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reading import Claims, read_claims
+from kbkit.evidence.options import CheckOptions, TrainOptions
+from kbkit.evidence.training import Training, fit_scorer
 
 
 def train_scorer(

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from kbkit.api.inputs import Bases, open_all, provenance, report_path
 from kbkit.api.opening import StrPath, open
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reading import Claims, read_claims
+from kbkit.evidence.finder import EvidenceFinder
+from kbkit.evidence.options import CheckOptions
 from kbkit.records import Verdict
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_report
-from kbkit.sources.claims import ClaimOptions, Claims, read_claims
 from kbkit.suitability.selection import check_claims
-from kbkit.verification.evidence import EvidenceFinder
 from kbkit.verification.nli import NliVerifier, PaperVerifier
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.verifier import Verifier
 
 log = logging.getLogger(__name__)

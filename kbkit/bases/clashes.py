@@ -10,7 +10,7 @@ from kbkit.store.shard_writer import Action
 from kbkit.store.shelf import Positions, Shelf
 from kbkit.text.keys import keys_of
 
-Keys = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 
 def contested(draft: Draft, first_new: int) -> Positions:

@@ -5,19 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from itertools import islice, repeat
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
 
-from kbkit import atomic
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import StoreError
+from kbkit.files import atomic
 from kbkit.progress import stage
 from kbkit.records import Document, Meta
 from kbkit.store.manifest import MANIFEST, PARTS, is_base
-
-Item = TypeVar("Item")
 
 
 class Exported(Struct, frozen=True):
@@ -50,7 +48,7 @@ def _with_origins(member: KnowledgeBase) -> Iterator[tuple[str | None, Document]
     return zip(repeat(None), member)
 
 
-def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def _batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

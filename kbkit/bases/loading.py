@@ -36,7 +36,7 @@ def _read(draft: Draft, given: Input, executor: Executor, *, indexed: bool = Tru
     """Append the input's documents to the draft as new shards, and give its edges."""
     sources = dict.fromkeys(draft.manifest.sources)
 
-    def noted(pieces: Iterable[Piece]) -> Generator[Piece, None, None]:
+    def noted(pieces: Iterable[Piece]) -> Generator[Piece]:
         for piece in pieces:
             if piece.source and len(sources) < MOST_SOURCES:
                 sources[piece.source] = None

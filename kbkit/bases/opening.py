@@ -68,7 +68,7 @@ class KnowledgeBase:
         self.version: str = xxh3_64_hexdigest(msgspec.json.encode(states))
 
     @property
-    def members(self) -> Sequence["KnowledgeBase"]:
+    def members(self) -> Sequence[KnowledgeBase]:
         """What a union points at, nested unions unfolded. Anything else is its own one member."""
         return self._leaves or [self]
 
@@ -100,7 +100,7 @@ class KnowledgeBase:
             )
         return self._view.graph
 
-    def using(self, retriever: Method) -> "KnowledgeBase":
+    def using(self, retriever: Method) -> KnowledgeBase:
         """The same snapshot, searched this way unless a call says otherwise."""
         self._check(retriever)
         other = copy(self)

@@ -39,7 +39,7 @@ class Request:
 
 
 class _Stored(NamedTuple):
-    view: "View"
+    view: View
     positions: Sequence[int]
     scores: Sequence[float]
 
@@ -77,7 +77,7 @@ class View:
         return united(graphs)
 
     @cached_property
-    def _encoder(self) -> "Encoder":
+    def _encoder(self) -> Encoder:
         from kbkit.retrieval.dense import are_alike, encoder_for
 
         first, *others = filter(None, (each.manifest.embedding for _, each in self.named))

@@ -8,7 +8,7 @@ import click
 from kbkit.cli.filters import filter_options
 from kbkit.cli.gathering import Command, gathering
 from kbkit.cli.terminal import ray_option
-from kbkit.verification.options import CheckOptions, Pipeline, Select, VerifierName
+from kbkit.evidence.options import CheckOptions, Pipeline, Select, VerifierName
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -70,7 +70,7 @@ def verdict_options(command: Command) -> Command:
     return gathering("options", CheckOptions, _VERDICTS + _EVIDENCE)(command)
 
 
-def show(content: "RenderableType", *, wrap: bool = True) -> None:
+def show(content: RenderableType, *, wrap: bool = True) -> None:
     from rich.console import Console
 
     console = Console()

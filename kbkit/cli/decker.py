@@ -11,6 +11,7 @@ from kbkit.cli.checking import evidence_options, kbs_option, setting, show
 from kbkit.cli.gathering import Command
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
+from kbkit.evidence.options import CheckOptions
 from kbkit.reports.plain import printable
 from kbkit.verification.decker.options import (
     PAPER_RETRIEVAL,
@@ -19,7 +20,6 @@ from kbkit.verification.decker.options import (
     Preset,
     Tuning,
 )
-from kbkit.verification.options import CheckOptions
 from kbkit_decker.architecture import EdgeType, Pooling
 
 _setting = partial(setting, DeckerOptions())

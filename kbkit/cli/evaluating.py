@@ -2,11 +2,11 @@
 
 import click
 
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.checking import kbs_option, report_option, show, verdict_options
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
-from kbkit.sources.pieces import ClaimOptions
-from kbkit.verification.options import CheckOptions
+from kbkit.evidence.options import CheckOptions
 
 
 @click.command()

@@ -1,13 +1,11 @@
 """The options that steer and narrow a search, for every command that searches."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import click
 
 from kbkit.retrieval.protocol import Method
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _conditions(
@@ -22,7 +20,7 @@ def _conditions(
     return where or None
 
 
-def filter_options(command: Command) -> Command:
+def filter_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add `--retriever`, `--where` and `--before`."""
     command = click.option(
         "--retriever",

@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import wraps
 from typing import Any
 
-Command = Callable[..., Any]
+type Command = Callable[..., Any]
 
 
 def gathering(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 kb_argument = click.argument("kb")
 
 
-def show(summary: "Info", as_json: bool) -> None:
+def show(summary: Info, as_json: bool) -> None:
     from kbkit.reports.bases import describe
 
     if as_json:

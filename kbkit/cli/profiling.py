@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.checking import evidence_options, kbs_option, report_option, show
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
-from kbkit.sources.pieces import ClaimOptions
-from kbkit.verification.options import CheckOptions
+from kbkit.evidence.options import CheckOptions
 
 if TYPE_CHECKING:
     from kbkit.suitability.profile import Profile
 
 
-def show_profile(result: "Profile") -> None:
+def show_profile(result: Profile) -> None:
     from kbkit.reports.console import brief
     from kbkit.reports.of_profile import profile_report
 

@@ -4,8 +4,9 @@ from functools import partial
 
 import click
 
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.gathering import Command, gathering
-from kbkit.sources.pieces import ClaimOptions, ReadOptions
+from kbkit.sources.pieces import ReadOptions
 
 _name = partial(click.option, metavar="NAME")
 _switch = partial(click.option, is_flag=True)

@@ -14,7 +14,7 @@ def recipes(name: str | None, as_json: bool) -> None:
     Example: kbkit recipes news > my-news.toml
     """
     from kbkit.api.recipes import recipes as list_recipes
-    from kbkit.sources.recipes import load_recipe, recipe_path
+    from kbkit.bases.recipes import load_recipe, recipe_path
 
     if name and as_json:
         print_json(load_recipe(recipe_path(name)))

@@ -5,12 +5,12 @@ from dataclasses import replace
 import click
 
 import kbkit
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.filters import filter_options
 from kbkit.cli.inspecting import kb_argument
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.retrieval.protocol import Method
-from kbkit.sources.pieces import ClaimOptions
 
 _HITS_AT_ONCE = 20_000
 

@@ -2,12 +2,12 @@
 
 import click
 
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.checking import evidence_options
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
+from kbkit.evidence.options import CheckOptions, TrainOptions
 from kbkit.reports.plain import printable
-from kbkit.sources.pieces import ClaimOptions
-from kbkit.verification.options import CheckOptions, TrainOptions
 
 
 @click.group()

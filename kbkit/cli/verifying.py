@@ -4,12 +4,12 @@ import sys
 
 import click
 
+from kbkit.claims.options import ClaimOptions
 from kbkit.cli.checking import kbs_option, report_option, show, verdict_options
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
+from kbkit.evidence.options import CheckOptions
 from kbkit.records import Verdict
-from kbkit.sources.pieces import ClaimOptions
-from kbkit.verification.options import CheckOptions
 
 
 def show_verdict(verdict: Verdict) -> None:

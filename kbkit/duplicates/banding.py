@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from kbkit.execution.kernels import kernel
 from kbkit.store.sketches import PERMUTATIONS
 
-Sketches = NDArray[np.uint64]
+type Sketches = NDArray[np.uint64]
 
 # datasketch's choice for the default threshold, which spares every build its slow import.
 _KNOWN_BANDS = {0.8: (17, 7)}

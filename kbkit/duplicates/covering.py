@@ -17,11 +17,11 @@ class Wording(NamedTuple):
     sentences: list[str]
 
     @classmethod
-    def of(cls, document: Document) -> "Wording":
+    def of(cls, document: Document) -> Wording:
         text = plain(document.text)
         return cls(plain(document.title), [text[start:end] for start, end in sentence_spans(text)])
 
-    def covers(self, other: "Wording") -> bool:
+    def covers(self, other: Wording) -> bool:
         remaining = iter(self.sentences)
         return other.title in ("", self.title) and all(s in remaining for s in other.sentences)
 

@@ -13,7 +13,6 @@ from weakref import WeakValueDictionary
 from kbkit.errors import ClusterError, KbkitError
 from kbkit.execution.collector import uncollected
 from kbkit.execution.connection import CONNECT_SECONDS, connect, gist
-from kbkit.execution.pool import Result, Task
 from kbkit.release import __version__
 
 _log = logging.getLogger(__name__)
@@ -21,7 +20,7 @@ _log = logging.getLogger(__name__)
 _ATTEMPTS = 4
 _PATIENCE_SECONDS = 30
 
-_shared: WeakValueDictionary[tuple[str, bool], "Cluster"] = WeakValueDictionary()
+_shared: WeakValueDictionary[tuple[str, bool], Cluster] = WeakValueDictionary()
 
 
 class _Worker:
@@ -83,12 +82,14 @@ class Cluster:
         """The awaited replies to tasks."""
         return [reply for reply, (_, job) in self._busy.items() if job]
 
-    def for_models(self) -> "Cluster":
+    def for_models(self) -> Cluster:
         if self._on_gpus is None and self._ray.cluster_resources().get("GPU"):
             self._on_gpus = Cluster(self._address, self._most, "GPU")
         return self._on_gpus or self
 
-    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def run[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
         jobs = (_Job(pickle.dumps((function, task))) for task in tasks)
         window: deque[_Job] = deque()
         waiting: deque[_Job] = deque()

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
 class Deferred:
@@ -28,7 +26,7 @@ class Deferred:
         return self._made(*arguments)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call. Kernels are serial and release the GIL, so threads can share them."""
     return cast(Function, Deferred(lambda compiler: compiler.compiled(function)))
 

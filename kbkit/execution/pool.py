@@ -13,13 +13,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from multiprocessing import resource_tracker
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from kbkit.errors import KbkitError, OptionError
 from kbkit.execution.collector import uncollected
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -30,11 +27,13 @@ _has_spare_core = ContextVar("has_spare_core", default=False)
 
 
 class Executor(Protocol):
-    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def run[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
         """Give each task's result, in order. Tasks are drawn only a little ahead of their turn."""
         ...
 
-    def for_models(self) -> "Executor":
+    def for_models(self) -> Executor:
         """Where to run tasks that load a model."""
         ...
 
@@ -65,7 +64,9 @@ class LocalPool:
         self._workers = workers or usable_cores()
         self._processes: Any = None
 
-    def run(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def run[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
         tasks = iter(tasks)
         first = list(islice(tasks, 2))
         if len(first) < 2 or self._workers == 1:
@@ -134,7 +135,7 @@ def spawn(count: int, environment: dict[str, str]) -> Any:
     return pool
 
 
-def _uncollected(function: Callable[[Task], Result], task: Task) -> Result:
+def _uncollected[Task, Result](function: Callable[[Task], Result], task: Task) -> Result:
     with uncollected():
         return function(task)
 

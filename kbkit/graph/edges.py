@@ -32,7 +32,7 @@ class Edges:
             yield Edge(concepts[head], relations[relation], concepts[tail], weight)
 
     @classmethod
-    def of(cls, edges: Sequence[Edge]) -> "Edges":
+    def of(cls, edges: Sequence[Edge]) -> Edges:
         """These edges as they come, neither sorted nor merged."""
         heads, relations, tails, weights = (
             list(map(attrgetter(field), edges)) for field in Edge.__struct_fields__
@@ -41,7 +41,7 @@ class Edges:
         triples = np.array([ends.numbers(heads), kinds.numbers(relations), ends.numbers(tails)])
         return cls(list(ends.known), list(kinds.known), triples, np.array(weights, np.float32))
 
-    def select(self, chosen: slice | NDArray[np.bool_]) -> "Edges":
+    def select(self, chosen: slice | NDArray[np.bool_]) -> Edges:
         """Some of the edges, with only the names that they use."""
         triples = self.triples[:, chosen]
         concepts, ends = np.unique(triples[::2], return_inverse=True)
@@ -64,7 +64,7 @@ class Edges:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Edges":
+    def from_arrays(cls, arrays: Arrays) -> Edges:
         names = arrays["names"].tobytes()
         return cls(
             [names[start:end].decode() for start, end in pairwise(arrays["name_starts"].tolist())],

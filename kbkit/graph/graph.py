@@ -35,7 +35,7 @@ class Subgraph(Struct, frozen=True):
     """Every head, relation and tail among the concepts."""
     weights: list[float]
 
-    def to_networkx(self) -> "MultiDiGraph[str]":
+    def to_networkx(self) -> MultiDiGraph[str]:
         """Nodes have `linked`. Edges have `relation`, which is also their key, and `weight`."""
         from networkx import MultiDiGraph
 
@@ -127,7 +127,7 @@ class Graph:
         heads, relations, tails = arrays["triples"][:, edges]
         weights = map(shortest, arrays["weights"][edges].tolist())
         names = self._names(heads), self._relations[relations], self._names(tails)
-        return list(map(Edge, *names, weights))
+        return list(map(Edge, *names, weights, strict=True))
 
 
 @kernel

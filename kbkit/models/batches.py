@@ -20,7 +20,7 @@ from torch import Tensor
 from kbkit.models.devices import upload
 from kbkit.progress import Advance
 
-Places = list[int]
+type Places = list[int]
 """Which of the caller's texts some rows belong to."""
 
 # On a CPU, a batch whose activations stay in the core's own cache is the fastest. On an accelerator
@@ -57,7 +57,7 @@ class _Batch(NamedTuple):
     tokens: Tokens
 
 
-_Launch = Callable[[Callable[[_Batch], Tensor], list[_Batch]], Iterable[Tensor]]
+type _Launch = Callable[[Callable[[_Batch], Tensor], list[_Batch]], Iterable[Tensor]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from kbkit.models.tokenizer import load_tokenizer
 if TYPE_CHECKING:
     from tokenizers import Encoding
 
-Vectors = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 _CHARACTERS_A_TOKEN = 24  # Far more than any text has, so that a book is not tokenised in vain.
 
@@ -69,12 +69,14 @@ class Encoder:
         vectors = np.zeros((len(texts), self.width), np.float32)
         spans = np.zeros((len(texts), 2), np.int64)
 
-        def tokenise(places: list[int]) -> list["Encoding"]:
+        def tokenise(places: list[int]) -> list[Encoding]:
             tokenizer = load_tokenizer(self.checkpoint, self.pooling.tokens)
             some = [texts[place] for place in places]
             if mentions:
                 tokenised = tokenizer.encode_batch(some)
-                spans[places] = list(map(_tokens_within, tokenised, (mentions[p] for p in places)))
+                spans[places] = list(
+                    map(_tokens_within, tokenised, (mentions[p] for p in places), strict=True)
+                )
             else:
                 tokenised = tokenizer.encode_batch_fast(some)
                 spans[places, 1] = 1 if self.pooling.first_token else list(map(len, tokenised))
@@ -90,7 +92,7 @@ class Encoder:
         return vectors, spans
 
 
-def _tokens_within(tokenised: "Encoding", mention: Mention) -> tuple[int, int]:
+def _tokens_within(tokenised: Encoding, mention: Mention) -> tuple[int, int]:
     inside = [
         place
         for place, (start, end) in enumerate(tokenised.offsets)

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from kbkit.models.batches import Tokens
 
-Config = Mapping[str, Any]
+type Config = Mapping[str, Any]
 
 _SHORTEST_REACH = 64
 _WORTH_COMPILING = 128  # Tokens. oneDNN compiles its kernels anew for each shape.

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
     from kbkit.models.batches import Network
 
-Pair = tuple[str, str]
-Text = Pair | str
-Rows = tuple[list[int], NDArray[np.void]]
+type Pair = tuple[str, str]
+type Text = Pair | str
+type Rows = tuple[list[int], NDArray[np.void]]
 """Some of the pairs by their places, with their outputs as the cache holds them."""
 
 
@@ -88,7 +88,7 @@ class Runner:
     def _compute(self, pairs: list[Text], advance: Advance) -> Iterator[Rows]:
         cut, labels = np.zeros((len(pairs), 2), np.bool_), len(self.checkpoint.labels)
 
-        def tokenise(places: list[int]) -> list["Encoding"]:
+        def tokenise(places: list[int]) -> list[Encoding]:
             tokenizer = load_tokenizer(self.checkpoint, self._limit)
             texts = tokenizer.encode_batch_fast([pairs[place] for place in places])
             for place, text in zip(places, texts, strict=True):
@@ -107,14 +107,14 @@ class Runner:
                     raise ModelError(f"the model {name} gave scores that are not numbers")
                 yield places, table
 
-    def _cut_sides(self, pair: Text, text: "Encoding") -> list[bool]:
+    def _cut_sides(self, pair: Text, text: Encoding) -> list[bool]:
         if isinstance(pair, str):
             return [bool(text.overflowing), False]
         tokenizer = load_tokenizer(self.checkpoint, self._limit)
         alone = tokenizer.encode_batch_fast(list(pair), add_special_tokens=False)
         return [text.sequence_ids.count(side) < len(alone[side]) for side in (0, 1)]
 
-    def _network(self) -> "Network":
+    def _network(self) -> Network:
         from kbkit.models.devices import placement
         from kbkit.models.networks import classifying
 

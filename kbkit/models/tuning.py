@@ -17,7 +17,7 @@ from kbkit.models.runner import Pair, size_of
 from kbkit.models.tokenizer import load_tokenizer, token_limit
 from kbkit.progress import stage
 
-Example = tuple[Pair, bool]
+type Example = tuple[Pair, bool]
 
 _BATCH = 16
 _WARM_UP = 0.1

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from kbkit.atomic import replacing
 from kbkit.errors import OptionError
+from kbkit.files.atomic import replacing
 from kbkit.reports import latex, markdown, spreadsheet, webpage
 from kbkit.reports.report import Report
 

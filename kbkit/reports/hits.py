@@ -25,7 +25,7 @@ class SearchResult(Struct, frozen=True):
     hits: list[Found]
 
     @classmethod
-    def of(cls, query: str, hits: list[Hit]) -> "SearchResult":
+    def of(cls, query: str, hits: list[Hit]) -> SearchResult:
         return cls(query, [Found(h.kb, h.id, h.title, h.text, h.meta, h.score) for h in hits])
 
 

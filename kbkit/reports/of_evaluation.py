@@ -9,7 +9,7 @@ from kbkit.reports.of_verdicts import LABEL_NAMES
 from kbkit.reports.report import Point, Report, Scatter, Section, Table, Value, counted
 from kbkit.suitability.evaluation import Cell, Correlation, Evaluation
 
-Rows = Mapping[tuple[str, str], Sequence[Cell]]
+type Rows = Mapping[tuple[str, str], Sequence[Cell]]
 
 _ROW_NOTES = {
     "none": "None uses no evidence.",

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
+from kbkit.evidence.findings import RELEVANCE_BAR, Findings
 from kbkit.records import Claim
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
 from kbkit.suitability.profile import KbFit, Profile, Survey
 from kbkit.suitability.ranking import USEFUL_COVERAGE
-from kbkit.verification.findings import RELEVANCE_BAR, Findings
 
 _QUOTES_A_KB = 2
 _FIGURES = ("fit", "fit_low", "fit_high", "coverage", "only_here", "top_bm25")

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from kbkit.claims.reading import ClaimSet
 from kbkit.records import Label, Stance, Verdict
 from kbkit.reports.attention import attention_notes
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
-from kbkit.sources.claims import ClaimSet
 
 LABEL_NAMES = {
     Label.SUPPORTED: "Supported",

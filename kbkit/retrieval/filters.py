@@ -73,7 +73,7 @@ def hidden_rows(shelf: Shelf, where: Where | None) -> list[NDArray[np.uint8]]:
         failing = [np.ones(len(mask), np.uint8) for mask in masks]
         for shard, rows in zip(shelf.shards, failing, strict=True):
             rows[shard.rows_with("facet", keys)] = 0
-        masks = list(map(np.bitwise_or, masks, failing))
+        masks = list(map(np.bitwise_or, masks, failing, strict=True))
     return masks
 
 

@@ -31,7 +31,7 @@ _NO_BOUND = 1 << 16
 
 _local = threading.local()
 
-Shorts = NDArray[np.uint16]
+type Shorts = NDArray[np.uint16]
 
 
 class Scratch(NamedTuple):

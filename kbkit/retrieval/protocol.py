@@ -38,7 +38,7 @@ class Retriever(Protocol):
         ...
 
     @property
-    def members(self) -> Sequence["Retriever"]:
+    def members(self) -> Sequence[Retriever]:
         """What a union points at, nested unions unfolded. Anything else is its own one member."""
         ...
 

@@ -1,13 +1,12 @@
 """Cutting a stream into pieces of whole records, without parsing them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 import msgspec
 
 from kbkit.errors import InputError
-from kbkit.sources.decoding import unix_newlines, utf8_blocks
-from kbkit.sources.files import SourceFile
+from kbkit.files.decoding import unix_newlines, utf8_blocks
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.pieces import (
     NOT_UTF8,
     PIECE_BYTES,
@@ -24,8 +23,6 @@ SETTLED = "settled"
 """The format of a piece that holds one record whose fate was known while cutting."""
 
 _SKIPPED_BYTES = 4 * RECORD_BYTES
-
-T = TypeVar("T")
 
 
 def settled(record: Filtered | Rejected) -> Piece:
@@ -101,7 +98,7 @@ def whole_piece(format: str, file: SourceFile, blocks: Iterable[bytes], cost: in
     return Piece(format, file.name, 1, bytes(content), cost, file.relative)
 
 
-def batches(sized: Iterable[tuple[T, int] | Rejected]) -> Iterator[list[T] | Rejected]:
+def batches[T](sized: Iterable[tuple[T, int] | Rejected]) -> Iterator[list[T] | Rejected]:
     """Group records, each given with its size in bytes, into about a piece's worth at a time."""
     batch: list[T] = []
     total = 0

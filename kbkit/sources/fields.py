@@ -11,7 +11,7 @@ import msgspec
 from kbkit.records import Document, Meta
 from kbkit.sources.pieces import MalformedError, ReadOptions
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 """A record as its file has it: a JSON object, or a row under its header."""
 
 # Each list is in order of preference, and spelled as `field_key` gives it.
@@ -134,7 +134,7 @@ def _nested_meta(value: object) -> Meta | None:
     if isinstance(value, str) and value.startswith("{"):
         try:
             return msgspec.json.decode(value, type=dict)
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             return None
     return {} if value is None else value if isinstance(value, dict) else None
 

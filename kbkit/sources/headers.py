@@ -7,7 +7,7 @@ from operator import itemgetter
 from kbkit.sources.fields import COMMON_FIELDS, field_key
 from kbkit.sources.rows import ONE_COLUMN, SEPARATORS, Row, opening_rows
 
-Rank = tuple[int, bool]
+type Rank = tuple[int, bool]
 
 OPENING_ROWS = 60
 

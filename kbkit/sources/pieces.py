@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from kbkit.files.inputs import BLOCK_BYTES
 from kbkit.records import Document, Edge
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = BLOCK_BYTES
 RECORD_BYTES = 64 << 20
 NESTING_LEVELS = 100
 
@@ -31,23 +32,6 @@ class ReadOptions:
     keep_retracted: bool = False
     language: str | None = None
     """Which of ConceptNet's languages to keep, if not `en`."""
-
-
-@dataclass(frozen=True, slots=True)
-class ClaimOptions:
-    """How to read claims. What is left as `None` is worked out from the content."""
-
-    format: str | None = None
-    encoding: str | None = None
-    id_field: str | None = None
-    claim_field: str | None = None
-    label_field: str | None = None
-    labels: tuple[tuple[str, str], ...] = ()
-    """Further spellings, each with a usual one: `(("mostly true", "supported"),)`."""
-    check_labels: bool = False
-    """Refuse an unknown label. Otherwise its claim is unlabelled, and keeps it in `meta`."""
-    keep_disputed: bool = False
-    """Keep disputed and half-true claims, unlabelled."""
 
 
 class Piece(Struct, frozen=True):
@@ -106,5 +90,5 @@ class MalformedError(ValueError):
     """What is wrong with a record, raised by code that does not know where the record is."""
 
 
-Record = Document | Edge | Replacement | Deletion | Filtered | Passed | Rejected
+type Record = Document | Edge | Replacement | Deletion | Filtered | Passed | Rejected
 """What parsing gives for each record. A document may have a blank id or text."""

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, cast
 
 from kbkit.errors import InputError
+from kbkit.files.decoding import check_encoding
+from kbkit.files.inputs import FileError, PathName, SourceFile
+from kbkit.files.listing import open_files
 from kbkit.records import Document
 from kbkit.sources import formats
 from kbkit.sources.cutting import SETTLED, settled, settled_record
-from kbkit.sources.decoding import check_encoding
 from kbkit.sources.fields import header_keys, missing_field
-from kbkit.sources.files import FileError, PathName, SourceFile
 from kbkit.sources.formats.json_lines import object_pieces
-from kbkit.sources.listing import open_files
 from kbkit.sources.pieces import Filtered, MalformedError, Piece, ReadOptions, Record, Rejected
 from kbkit.sources.recognition import UnknownFormatError, is_blank, recognise
 from kbkit.sources.strays import Strays

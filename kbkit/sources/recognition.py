@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 
 from kbkit.errors import InputError
-from kbkit.sources.decoding import opening_text, unix_newlines
-from kbkit.sources.files import FileError, SourceFile
+from kbkit.files.decoding import opening_text, unix_newlines
+from kbkit.files.inputs import FileError, SourceFile
 from kbkit.sources.formats.json_arrays import is_json_lines
 from kbkit.sources.headers import OPENING_ROWS, is_table
 

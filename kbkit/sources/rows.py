@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from kbkit.errors import InputError
+from kbkit.files.decoding import is_encodable, unix_newlines
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.cutting import cut
-from kbkit.sources.decoding import is_encodable, unix_newlines
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import NOT_UTF8, RECORD_BYTES, TOO_LARGE, Rejected
 
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 """The number of the line on which a row starts, and its cells."""
 
 SEPARATORS = ("\t", ",", ";", "|")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatch
 
-from kbkit.sources.files import SourceFile
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.recognition import SAVE_AS
 
 logger = logging.getLogger(__name__)

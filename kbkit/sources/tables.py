@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from kbkit.sources.decoding import is_encodable
-from kbkit.sources.files import FileError, SourceFile
+from kbkit.files.decoding import is_encodable
+from kbkit.files.inputs import FileError, SourceFile
 from kbkit.sources.headers import OPENING_ROWS, find_header, is_spaced, widest
 from kbkit.sources.pieces import NOT_UTF8, PIECE_BYTES, Rejected
 from kbkit.sources.rows import SEPARATORS, Row, opening_rows, split_rows, text_lines

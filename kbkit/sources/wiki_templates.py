@@ -216,7 +216,7 @@ def _interlanguage(call: Call) -> str:
     return call.named.get("lt") or (call.values[1] if has_code_first else _first(call))
 
 
-_Renderer = Callable[[Call], str]
+type _Renderer = Callable[[Call], str]
 _BY_NAMES: dict[str, _Renderer] = {
     "convert,cvt": _measure,
     "val": _value,

@@ -9,9 +9,9 @@ from itertools import chain, pairwise
 
 from lxml import etree
 
+from kbkit.files.decoding import opening_text
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.cutting import cut_pieces, settled
-from kbkit.sources.decoding import opening_text
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import (
     NESTING_LEVELS,
     TOO_DEEP,

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path, scratch_path, seal
 
-Array = NDArray[Any]
-Arrays = Mapping[str, Array]
+type Array = NDArray[Any]
+type Arrays = Mapping[str, Array]
 
 _ALIGNMENT = 64
 _Type = Literal["|u1", "<u2", "<u4", "<u8", "<i4", "<i8", "<f2", "<f4"]
-_Header = dict[str, tuple[_Type, list[int]]]
+type _Header = dict[str, tuple[_Type, list[int]]]
 
 
 def write_arrays(folder: Path, role: str, arrays: Arrays) -> Part:

@@ -147,14 +147,14 @@ class BlockWriter:
 class _Database:
     """LMDB refuses to open one file twice in a process, so all readers of a file share this."""
 
-    _open: ClassVar[WeakValueDictionary[tuple[int, int], "_Database"]] = WeakValueDictionary()
+    _open: ClassVar[WeakValueDictionary[tuple[int, int], _Database]] = WeakValueDictionary()
     _guard = threading.Lock()
 
     def __init__(self, path: Path, size: int) -> None:
         self.environment = lmdb.open(str(path), size, subdir=False, readonly=True, lock=False)
 
     @classmethod
-    def at(cls, path: Path) -> "_Database":
+    def at(cls, path: Path) -> _Database:
         with cls._guard:
             status = path.stat()
             identity = status.st_dev, status.st_ino

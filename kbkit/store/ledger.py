@@ -29,18 +29,18 @@ class Matches(NamedTuple):
     similarities: NDArray[np.float32]
 
     @classmethod
-    def unmatched(cls, positions: Positions, groups: Positions) -> "Matches":
+    def unmatched(cls, positions: Positions, groups: Positions) -> Matches:
         nobody = np.full(len(positions), NOBODY)
         return cls(positions, groups, nobody, nobody.copy(), np.zeros(len(positions), np.float32))
 
     @classmethod
-    def none(cls) -> "Matches":
+    def none(cls) -> Matches:
         return cls.unmatched(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
-    def select(self, chosen: NDArray[np.bool_] | Positions) -> "Matches":
+    def select(self, chosen: NDArray[np.bool_] | Positions) -> Matches:
         return Matches._make(column[chosen] for column in self)
 
-    def joined(self, other: "Matches") -> "Matches":
+    def joined(self, other: Matches) -> Matches:
         both = Matches._make(np.append(self[n], other[n]) for n in range(len(self)))
         return both.select(both.positions.argsort(kind="stable"))
 
@@ -61,7 +61,7 @@ class Ledger:
     outsiders: dict[int, Outsider] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, folder: Path, part: Part | None) -> "Ledger":
+    def read(cls, folder: Path, part: Part | None) -> Ledger:
         if part is None:
             return cls()
         arrays = map_arrays(folder, part)
@@ -77,7 +77,7 @@ class Ledger:
         strings = {"renames": as_array(self.renames), "outsiders": as_array(self.outsiders)}
         return write_arrays(folder, "ledger", self.matches._asdict() | strings)
 
-    def without(self, dropped: Positions) -> "Ledger":
+    def without(self, dropped: Positions) -> Ledger:
         """The ledger once these ascending positions, which it does not name, have been cut out."""
 
         def moved(positions: Positions) -> Positions:

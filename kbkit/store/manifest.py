@@ -68,7 +68,7 @@ class Tally(Struct, frozen=True):
     repeated: int = 0
     """Edges that were merged with an earlier one."""
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         reasons = sorted(self.filtered.keys() | other.filtered.keys())
         return Tally(
             self.read + other.read,

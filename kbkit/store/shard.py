@@ -54,7 +54,7 @@ class Shard:
         vectors = entry.parts.get("vectors")
         self.vectors = VectorIndex(folder, vectors) if vectors else None
 
-    def __reduce__(self) -> tuple[type["Shard"], tuple[Path, ShardEntry]]:
+    def __reduce__(self) -> tuple[type[Shard], tuple[Path, ShardEntry]]:
         """A shard travels to a worker as its path."""
         return Shard, (self.folder.absolute(), self.entry)
 

@@ -12,7 +12,7 @@ from kbkit.records import Document
 from kbkit.store.arrays import Array, release
 from kbkit.store.shard import Shard
 
-Positions = NDArray[np.int64]
+type Positions = NDArray[np.int64]
 
 
 class Shelf:
@@ -27,7 +27,7 @@ class Shelf:
 
     def __iter__(self) -> Iterator[tuple[Shard, slice]]:
         """Each shard with the positions that it holds."""
-        return zip(self.shards, map(slice, self.starts, self.starts[1:]), strict=True)
+        return zip(self.shards, map(slice, self.starts, self.starts[1:], strict=False), strict=True)
 
     @cached_property
     def masks(self) -> list[NDArray[np.uint8]]:

@@ -21,8 +21,8 @@ _WIDTH = 5
 # datasketch's `affine32` permutations for its default seed. They are part of the stored format, and
 # importing datasketch takes half a second, so they are drawn here and a test compares the two.
 _random = np.random.RandomState(1)
-_FACTORS = _random.randint(0, 1 << 31, PERMUTATIONS, np.uint32) * np.uint32(2) + np.uint32(1)
-_ADDENDS = _random.randint(0, 1 << 32, PERMUTATIONS, np.uint32)
+_FACTORS = _random.randint(0, 1 << 31, PERMUTATIONS, dtype=np.uint32) * np.uint32(2) + np.uint32(1)
+_ADDENDS = _random.randint(0, 1 << 32, PERMUTATIONS, dtype=np.uint32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Shingles:
 
 def digests(titles: list[bytes], texts: list[bytes]) -> NDArray[np.uint64]:
     """128 bits that stand for each document's title and text."""
-    found = map(xxh3_128_digest, texts, map(xxh3_64_intdigest, titles))
+    found = map(xxh3_128_digest, texts, map(xxh3_64_intdigest, titles), strict=True)
     return np.frombuffer(b"".join(found), np.uint64).reshape(-1, 2)
 
 
@@ -85,7 +85,7 @@ def _sketch(
     addends: NDArray[np.uint32],
 ) -> NDArray[np.uint8]:
     packed = np.empty((len(offsets) - 1, PERMUTATIONS // 2), np.uint8)
-    least = np.empty(PERMUTATIONS, np.uint32)
+    least = np.empty(PERMUTATIONS, dtype=np.uint32)
     for text in range(len(packed)):
         least[:] = 0xFFFFFFFF
         last = offsets[text + 1] - 1

@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,10 +22,8 @@ from kbkit.store.shelf import Positions, Shelf
 from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 
-Opened = TypeVar("Opened")
 
-
-def open_committed(folder: Path, opener: Callable[[Manifest], Opened]) -> Opened:
+def open_committed[Opened](folder: Path, opener: Callable[[Manifest], Opened]) -> Opened:
     """Call `opener` on the manifest, once its files are known to be there at their full size."""
     manifest = read_manifest(folder)
     while True:
@@ -35,7 +32,7 @@ def open_committed(folder: Path, opener: Callable[[Manifest], Opened]) -> Opened
                 if cause := fault(folder, part):  # Reading a mapped file past its end is fatal.
                     raise damaged(f"{owner} of {folder}", cause)
             return opener(manifest)
-        except (DamagedError, FileNotFoundError):
+        except DamagedError, FileNotFoundError:
             # A writer may have committed and cleaned up since the manifest was read.
             if (latest := read_manifest(folder)) == manifest:
                 raise

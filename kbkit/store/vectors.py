@@ -20,7 +20,7 @@ CLUSTERED_ROWS = 16_384
 """From this many rows on, vectors are clustered, and a search visits only the nearest clusters."""
 _PROBED_SHARE = 0.3
 
-Halves = NDArray[np.float16]
+type Halves = NDArray[np.float16]
 
 
 def write_vectors(folder: Path, halves: Halves) -> Part:

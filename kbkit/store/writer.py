@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -116,10 +116,9 @@ class Finished(Protocol):
     def parts(self) -> list[Part]: ...
 
 
-Receipt = TypeVar("Receipt", bound=Finished)
-
-
-def once(folder: Path, key: str, kind: type[Receipt], work: Callable[[], Receipt]) -> Receipt:
+def once[Receipt: Finished](
+    folder: Path, key: str, kind: type[Receipt], work: Callable[[], Receipt]
+) -> Receipt:
     """Do `work`, unless an interrupted run did it. `key` must cover all that the work reads."""
     path = folder / PENDING / f"{key}.json"
     with suppress(FileNotFoundError, msgspec.DecodeError):

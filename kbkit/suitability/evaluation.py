@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
+from kbkit.evidence.finder import steps
+from kbkit.evidence.findings import Findings, pooled
 from kbkit.progress import stage
 from kbkit.records import Label, Verdict
 from kbkit.suitability import metrics
 from kbkit.suitability.profile import Survey
 from kbkit.suitability.statistics import correlation, estimate
-from kbkit.verification.evidence import steps
-from kbkit.verification.findings import Findings, pooled
 from kbkit.verification.verifier import Case, Verifier
 
 Kind = Literal["kb", "none", "all", "best-per-task", "best-per-claim"]
@@ -77,7 +77,7 @@ def evaluate_task(name: str, scored: Survey, verifier: Verifier) -> tuple[Task, 
     def cell(kb: str, kind: Kind, findings: Sequence[Findings]) -> Cell:
         verdicts: list[Verdict] = []
         with stage(f"Checking {name} on {kb}", len(findings)) as advance:
-            for step in steps(list(map(Case, scored.claims, findings))):
+            for step in steps(list(map(Case, scored.claims, findings, strict=True))):
                 verdicts += verifier.judge(step)
                 advance(len(step))
         return _measure(name, kb, kind, truth, findings, verdicts)

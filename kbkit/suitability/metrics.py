@@ -6,7 +6,7 @@ import numpy as np
 
 from kbkit.records import Label, Verdict
 
-Confusion = dict[Label, dict[Label, int]]
+type Confusion = dict[Label, dict[Label, int]]
 """Counts by the true label, then by the verdict."""
 
 _CALIBRATION_BINS = 10

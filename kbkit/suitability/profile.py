@@ -8,13 +8,13 @@ import numpy as np
 from msgspec import Struct
 
 from kbkit.bases.opening import KnowledgeBase
+from kbkit.evidence.finder import EvidenceFinder, Query
+from kbkit.evidence.findings import Findings
 from kbkit.records import Claim
 from kbkit.retrieval.protocol import Retriever
 from kbkit.suitability.gaps import Gap, find_gaps
 from kbkit.suitability.ranking import Confidences, Ranking, rank_in_rounds
 from kbkit.suitability.statistics import Estimate, estimate
-from kbkit.verification.evidence import EvidenceFinder, Query
-from kbkit.verification.findings import Findings
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from kbkit.evidence.findings import RELEVANCE_BAR
 from kbkit.suitability.statistics import RISK, Estimate, estimate, lead, looks
-from kbkit.verification.findings import RELEVANCE_BAR
 
 USEFUL_COVERAGE = 0.25
 """A knowledge base that has evidence for fewer claims than this is never recommended."""
@@ -16,7 +16,7 @@ USEFUL_COVERAGE = 0.25
 # Two fits known to be this close are a settled tie: more claims would not change any decision.
 _NEGLIGIBLE = 0.05
 
-Confidences = NDArray[np.float64]
+type Confidences = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)

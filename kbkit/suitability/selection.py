@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Iterator, Sequence
 
+from kbkit.evidence.finder import EvidenceFinder, Query, queries, steps
+from kbkit.evidence.findings import Findings, pooled
+from kbkit.evidence.options import CheckOptions, Select
 from kbkit.progress import stage
 from kbkit.records import Claim, Verdict
 from kbkit.retrieval.protocol import Retriever
 from kbkit.suitability.profile import survey
-from kbkit.verification.evidence import EvidenceFinder, Query, queries, steps
-from kbkit.verification.findings import Findings, pooled
-from kbkit.verification.options import CheckOptions, Select
 from kbkit.verification.verifier import Case, Verifier
 
 log = logging.getLogger(__name__)

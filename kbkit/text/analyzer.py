@@ -89,7 +89,7 @@ def _folded(found: re.Match[str]) -> str:
 def _in_pairs(found: re.Match[str]) -> str:
     """In a script without spaces, overlapping pairs stand in for words."""
     characters = found[0]
-    return f" {' '.join(map(add, characters, characters[1:])) or characters} "
+    return f" {' '.join(map(add, characters, characters[1:], strict=False)) or characters} "
 
 
 def words(text: str) -> list[str]:

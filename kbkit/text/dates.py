@@ -38,7 +38,7 @@ def readings(written: str, day_first: bool | None = None) -> tuple[Period, ...]:
         if day_first is not None and _SLASHED.match(written):
             orders = [day_first]
         return tuple(sorted({_spelled(written, order) for order in orders}))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return ()
 
 

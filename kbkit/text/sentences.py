@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sentencex
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 # sentencex takes quadratic time on a long paragraph, so it sees this many characters at a time.
 _WINDOW = 4000

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kbkit.evidence.candidates import shared_wording
+from kbkit.evidence.findings import Sentence
 from kbkit.records import Stance
-from kbkit.verification.candidates import shared_wording
-from kbkit.verification.findings import Sentence
 from kbkit.verification.readings import NliModel, Reading, in_context
 
 _FIRM = 0.8

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load
 
+from kbkit.evidence.candidates import shared_wording
 from kbkit.records import Stance
-from kbkit.verification.candidates import shared_wording
 from kbkit.verification.dossier import Dossier
 from kbkit.verification.readings import NliModel, Reading, softmax
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 HEAD_FILE = "head.safetensors"
 

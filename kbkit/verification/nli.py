@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kbkit.evidence.options import CheckOptions
 from kbkit.records import Verdict
 from kbkit.verification.dossier import Dossier, compile_dossiers, hear
 from kbkit.verification.head import weigher
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import NliModel
 from kbkit.verification.verdicts import hear_rivals, reach_verdict
 from kbkit.verification.verifier import Case

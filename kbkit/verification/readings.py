@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
+from kbkit.evidence.candidates import titled
+from kbkit.evidence.findings import Sentence
+from kbkit.evidence.options import CheckOptions
 from kbkit.models.checkpoint import Checkpoint, locate
 from kbkit.models.remote import runner_for
 from kbkit.models.runner import Runner, RunOptions
 from kbkit.records import Label, Stance
-from kbkit.verification.candidates import titled
-from kbkit.verification.findings import Sentence
-from kbkit.verification.options import CheckOptions
 
 LABELS = tuple(Label)
 """The order of every row of probabilities."""
@@ -88,7 +88,9 @@ class NliModel:
             [(one, claim) for claim, some in zip(claims, premises, strict=True) for one in some]
         )
         probabilities = softmax(outputs.logits[:, self._columns])
-        readings = map(Reading, probabilities, outputs.vectors, outputs.cut[:, 1].tolist())
+        readings = map(
+            Reading, probabilities, outputs.vectors, outputs.cut[:, 1].tolist(), strict=True
+        )
         return [[next(readings) for _ in some] for some in premises]
 
 

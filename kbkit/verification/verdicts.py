@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
+from kbkit.evidence.findings import RELEVANCE_BAR
 from kbkit.records import Evidence, Flag, Label, Reason, Stance, Verdict
 from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.findings import RELEVANCE_BAR
 from kbkit.verification.readings import LABELS, NliModel
 from kbkit.verification.verifier import Case
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from kbkit.evidence.findings import Findings
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.records import Claim, Verdict
-from kbkit.verification.findings import Findings
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ import transformers
 
 import kbkit
 from kbkit.errors import ModelError, OptionError
-from kbkit.verification.evidence import EvidenceFinder, queries
-from kbkit.verification.options import DEFAULT_NLI, DEFAULT_SCORER, CheckOptions
+from kbkit.evidence.finder import EvidenceFinder, queries
+from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER, CheckOptions
 from tests.verification.corpora import DEMO, demo_kbs, flags, kb_of, run, run_json
 
 CLAIMS = DEMO / "claims.csv"

@@ -5,11 +5,11 @@ import pytest
 
 import kbkit
 from kbkit.errors import InputError, OptionError
+from kbkit.evidence.gold import gold_of
+from kbkit.evidence.options import CheckOptions
+from kbkit.evidence.training import platt_scaling
 from kbkit.records import Claim
 from kbkit.text.sentences import sentence_spans
-from kbkit.verification.gold import gold_of
-from kbkit.verification.options import CheckOptions
-from kbkit.verification.training import platt_scaling
 from tests.verification.corpora import demo_kbs, run_json
 
 MOONS = "Venus has no moons."

@@ -5,10 +5,10 @@ import pytest
 
 import kbkit
 from kbkit.errors import ModelError, OptionError
+from kbkit.evidence.options import DEFAULT_NLI, CheckOptions
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner
 from kbkit.records import Flag, Label, Reason, Stance
-from kbkit.verification.options import DEFAULT_NLI, CheckOptions
 from tests.verification.corpora import demo_kbs, flags, kb_of, run, run_json
 
 TRUE, FALSE = "An octopus has three hearts.", "The Panama Canal opened in 1850."

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
 from kbkit.models import DEFAULT_ENCODER, batches, networks
 from kbkit.models.batches import Network, pad
 from kbkit.models.checkpoint import locate
-from kbkit.verification.options import DEFAULT_NLI, DEFAULT_SCORER
 
 CPU, META = torch.device("cpu"), torch.device("meta")
 WORDS = Tokenizer(models.WordLevel({"a": 1, "b": 2}, unk_token="a"))

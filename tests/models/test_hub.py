@@ -12,10 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.models.checkpoint import locate
 from kbkit.verification.decker.options import DeckerOptions
-from kbkit.verification.options import DEFAULT_NLI, DEFAULT_SCORER
 
 COMMIT = "c" * 40
 FILES = {

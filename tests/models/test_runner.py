@@ -8,11 +8,11 @@ import torch
 import transformers
 
 from kbkit.errors import ModelError, OptionError
+from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
 from kbkit.models import batches, lean
 from kbkit.models.cache import OutputCache
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
-from kbkit.verification.options import DEFAULT_NLI, DEFAULT_SCORER
 
 PAIRS = [
     ("Whales breathe air.", "Whale: They breathe air through blowholes."),

@@ -18,10 +18,10 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import kbkit
+from kbkit.claims.reading import ClaimSet
 from kbkit.reports import console
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_entry, verdict_report
-from kbkit.sources.claims import ClaimSet
 from tests.verification.corpora import kb_of, run
 
 MARKUP = (

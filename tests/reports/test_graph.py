@@ -4,10 +4,10 @@ from itertools import combinations
 
 import pytest
 
+from kbkit.claims.reading import ClaimSet
 from kbkit.records import Evidence, Explanation, Label, Verdict
 from kbkit.reports.files import write_report
 from kbkit.reports.of_verdicts import verdict_entry, verdict_report
-from kbkit.sources.claims import ClaimSet
 from tests.reports.test_formats import MARKUP, browser, find, open_first_claim  # noqa: F401
 
 FACTS = ["Whales breathe air.", f"{MARKUP} {'and so on ' * 80}"]

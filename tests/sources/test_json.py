@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbkit.errors import InputError, OptionError
+from kbkit.files import decoding
 from kbkit.records import Document
-from kbkit.sources import decoding
 from kbkit.sources.pieces import RECORD_BYTES, ReadOptions, Rejected
 from kbkit.sources.reading import read
 
@@ -34,7 +34,7 @@ DOCUMENTS = st.lists(
 
 @given(DOCUMENTS, st.sampled_from([None, 0, 2]), st.integers(1, 200))
 def test_an_export_reads_back_however_it_is_cut(records, monkeypatch, documents, indent, block):
-    monkeypatch.setattr(decoding, "PIECE_BYTES", block)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
     lines = msgspec.json.Encoder().encode_lines(documents)
     array = json.dumps(msgspec.to_builtins(documents), indent=indent, ensure_ascii=False)
     assert records("a.jsonl", lines, encoding="utf-8") == documents
@@ -70,7 +70,7 @@ def test_half_a_surrogate_pair_becomes_a_replacement_character(records):
 
 
 def test_a_bad_line_costs_only_itself_and_is_located(records, monkeypatch):
-    monkeypatch.setattr(decoding, "PIECE_BYTES", 64)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 64)
     good = '{"text": "Un été à Orléans."}\n'.encode()
     bad = [b'{"text": "a\n', b'{"words": "a"}\n', b"[1]\n", b'{"text": 3}\n', b'{"text": "\xff"}\n']
     found = records("a.jsonl", good * 9 + b"\n" + b"".join(bad) + good)

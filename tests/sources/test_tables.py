@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbkit.claims.reading import read_claims
 from kbkit.errors import InputError
 from kbkit.records import Document
 from kbkit.sources import rows as row_cutting
-from kbkit.sources.claims import read_claims
 from kbkit.sources.reading import read
 
 CLEAN = 'id,title,text\n007,NaN,"Café “Müller” costs €3, or\nless."\n8,,Rain.\n'

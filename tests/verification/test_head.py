@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from kbkit.evidence.findings import Sentence
 from kbkit.records import Evidence, Stance
 from kbkit.verification.dossier import Dossier, Witness
-from kbkit.verification.findings import Sentence
 from kbkit.verification.head import held_to_evidence
 from kbkit.verification.readings import Reading
 

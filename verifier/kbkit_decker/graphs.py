@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kbkit_decker.architecture import Architecture, EdgeType
 
-Pairs = Sequence[tuple[int, int]]
+type Pairs = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Graphs(NamedTuple):
     owners: Tensor
     """The claim of each fact and concept."""
 
-    def to(self, device: torch.device) -> "Graphs":
+    def to(self, device: torch.device) -> Graphs:
         return Graphs(*(part.to(device) for part in self))
 
 

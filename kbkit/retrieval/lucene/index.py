@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 import msgspec
 
@@ -19,8 +19,6 @@ from kbkit.retrieval.outside import Results
 from kbkit.sources import layouts
 from kbkit.sources.markup import plain_text
 from kbkit.sources.pieces import ReadOptions
-
-Result = TypeVar("Result")
 
 _RECORDS_AT_ONCE = 4096
 
@@ -43,7 +41,7 @@ class LuceneIndex:
         self._call(anserini.match_analyzer, texts)
         self._rarities: dict[str, float] = {}
 
-    def _call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def _call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         return java.call(f"read the Lucene index {self.source}", function, self._key, *arguments)
 
     def _document(self, stored: Stored) -> Document:

@@ -14,13 +14,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from kbkit.errors import KbkitError, StoreError
 from kbkit.execution.pool import spawn
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _JAVA_VERSION = 21
 _GET_JAVA = (
@@ -78,7 +75,7 @@ def _mute() -> None:
     os.dup2(nowhere, 2)
 
 
-def call(
+def call[**Arguments, Result](
     doing: str,
     function: Callable[Arguments, Result],
     *arguments: Arguments.args,
@@ -97,7 +94,7 @@ def call(
     return result
 
 
-def _plainly(
+def _plainly[Result](
     doing: str, function: Callable[..., Result], arguments: Any, options: dict[str, Any]
 ) -> Result:
     try:

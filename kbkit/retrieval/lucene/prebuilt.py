@@ -12,9 +12,9 @@ from typing import Any
 from filelock import FileLock
 
 from kbkit.errors import InputError, StoreError
+from kbkit.files.downloads import download
 from kbkit.progress import stage
 from kbkit.retrieval.lucene import anserini, java
-from kbkit.sources.downloads import download
 from kbkit.store.manifest import PREBUILT, is_lucene
 
 _log = logging.getLogger(__name__)

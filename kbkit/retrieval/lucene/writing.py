@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from kbkit.atomic import is_vacant, replacing
 from kbkit.errors import KbkitError, StoreError
 from kbkit.execution.pool import usable_cores
+from kbkit.files.atomic import is_vacant, replacing
 from kbkit.records import Document
 from kbkit.retrieval.lucene import anserini, java
 

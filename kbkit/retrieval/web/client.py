@@ -112,7 +112,7 @@ class Client:
             raise _PassingError(f"could not be reached ({cause})") from None
         try:
             return self._dialect.read(bytes(body))
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+        except msgspec.DecodeError, UnicodeError, RecursionError:
             raise SearchError(
                 f"{self._name} did not answer with search results in JSON. Check its address"
             ) from None

@@ -61,7 +61,7 @@ class WebSearch:
         self.source = self.version = DIALECTS[service].name
 
     @cached_property
-    def _client(self) -> "Client":
+    def _client(self) -> Client:
         from kbkit.retrieval.web.client import Client
 
         return Client(DIALECTS[self._service], read_settings(self._service))

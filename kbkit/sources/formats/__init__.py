@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from kbkit.errors import InputError, OptionError
-from kbkit.sources.files import SourceFile
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.layouts import SIGNATURES
 from kbkit.sources.pieces import Piece, ReadOptions, Record
 

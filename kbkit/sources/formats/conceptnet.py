@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Edge
 from kbkit.sources.cutting import as_text, cut, settled
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import (
     Filtered,
     MalformedError,

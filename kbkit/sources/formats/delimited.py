@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from kbkit.errors import InputError
+from kbkit.files.inputs import FileError, SourceFile
 from kbkit.sources.cutting import packed_pieces
 from kbkit.sources.fields import RELATION_FIELDS, header_keys, missing_field
-from kbkit.sources.files import FileError, SourceFile
 from kbkit.sources.headers import find_header, is_id_and_text
 from kbkit.sources.layouts import documents, layout_of
 from kbkit.sources.pieces import Piece, ReadOptions, Record, Rejected

@@ -7,14 +7,14 @@ from itertools import chain, islice
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from kbkit.files.inputs import FileError, SourceFile, blaming
+from kbkit.files.unpacking import unzipped_size
 from kbkit.sources.fields import as_label, header_keys
-from kbkit.sources.files import FileError, SourceFile, blaming
 from kbkit.sources.formats.delimited import no_text_column, parse, table_pieces
 from kbkit.sources.headers import OPENING_ROWS, likeliest_header, widest
 from kbkit.sources.pieces import Piece, ReadOptions
 from kbkit.sources.rows import Row
 from kbkit.sources.tables import Table, note_header, table_of
-from kbkit.sources.unpacking import unzipped_size
 
 __all__ = ["Workbook", "parse", "split"]
 

@@ -6,11 +6,11 @@ from html.entities import html5
 
 from lxml import etree
 
+from kbkit.files.decoding import page_text
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.decoding import page_text
 from kbkit.sources.fields import iso_day, known
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import plain_text, squeezed
 from kbkit.sources.pieces import Piece, ReadOptions, Record
 from kbkit.sources.recognition import refuse_entities

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import lxml.html
 from lxml import etree
 
+from kbkit.files.decoding import page_text, unix_newlines
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.decoding import page_text, unix_newlines
 from kbkit.sources.fields import known
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import host, mark_exponents, squeezed
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.xml_records import check_tag_count

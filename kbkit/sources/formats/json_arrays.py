@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from kbkit.errors import InputError
+from kbkit.files.decoding import utf8_blocks
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.cutting import packed_pieces
-from kbkit.sources.decoding import utf8_blocks
 from kbkit.sources.fields import CLAIM_FIELDS, field_key
-from kbkit.sources.files import SourceFile
 from kbkit.sources.formats.json_lines import decode_row
 from kbkit.sources.layouts import Located, documents
 from kbkit.sources.pieces import (
@@ -41,7 +41,7 @@ def is_json_lines(opening: str) -> bool:
     if _OPENS_ARRAY.search(first):
         try:
             return not _TEXTS.isdisjoint(map(field_key, json.loads(first)))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return False
     return not rest.lstrip().startswith(('"', "}"))
 

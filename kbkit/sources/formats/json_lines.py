@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from kbkit.files.decoding import SURROGATE
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document, Meta
 from kbkit.sources.cutting import as_text, batches, cut_pieces, settled
-from kbkit.sources.decoding import SURROGATE
-from kbkit.sources.files import SourceFile
 from kbkit.sources.layouts import Located, check_nesting, documents
 from kbkit.sources.layouts.triples import is_edge
 from kbkit.sources.pieces import (
@@ -50,7 +50,7 @@ def parse(piece: Piece, options: ReadOptions) -> Iterable[Record]:
                 check_nesting(meta)
             if not any(map(is_edge, metas)):
                 return [Document(one.id, one.title, one.text, one.meta or {}) for one in usual]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             pass  # Line by line, each record gets its own layout or its own complaint.
     return documents(rows(piece), piece.source, options)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import as_text, cut_pieces
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record, Rejected
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import Message
 
+from kbkit.files.decoding import SURROGATE, page_text, unix_newlines
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.decoding import SURROGATE, page_text, unix_newlines
 from kbkit.sources.fields import iso_day, known
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import paragraphs, plain_text, squeezed
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 

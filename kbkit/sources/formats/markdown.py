@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
+from kbkit.files.decoding import utf8_blocks
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import as_text, whole_piece
-from kbkit.sources.decoding import utf8_blocks
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import title_and_text
 from kbkit.sources.pieces import NESTING_LEVELS, Piece, ReadOptions, Record
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.fields import known
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import Filtered, MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.wikitext import plain_wikitext
 from kbkit.sources.xml_records import parse_records, parse_xml, split_records

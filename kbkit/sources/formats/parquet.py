@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kbkit.errors import InputError
+from kbkit.files.inputs import SourceFile, blaming
 from kbkit.sources.fields import CLAIM_FIELDS, TEXT_FIELDS, Fields, field_key, wanted_keys
-from kbkit.sources.files import SourceFile, blaming
 from kbkit.sources.formats.json_lines import object_pieces, parse
 from kbkit.sources.pieces import PIECE_BYTES, RECORD_BYTES, TOO_LARGE, Piece, ReadOptions
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
 
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
 from kbkit.sources.fields import known
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import paragraphs, squeezed
 from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
 

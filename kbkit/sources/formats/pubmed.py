@@ -6,7 +6,7 @@ from functools import partial
 
 from lxml import etree
 
-from kbkit.sources.files import SourceFile
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.markup import EXPONENT, squeezed
 from kbkit.sources.papers import paper
 from kbkit.sources.pieces import (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from striprtf.striprtf import rtf_to_text
 
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import EXPONENT, paragraphs
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from kbkit.files.decoding import utf8_blocks
+from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import as_text, whole_piece
-from kbkit.sources.decoding import utf8_blocks
-from kbkit.sources.files import SourceFile
 from kbkit.sources.pieces import Piece, ReadOptions, Record
 
 

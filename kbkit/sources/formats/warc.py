@@ -9,11 +9,11 @@ from warcio.bufferedreaders import BufferedReader
 from warcio.recordloader import ArcWarcRecordLoader
 
 from kbkit.errors import InputError
+from kbkit.files.decoding import page_text
+from kbkit.files.inputs import SourceFile, blaming
 from kbkit.records import Document
 from kbkit.sources.cutting import packed_pieces
-from kbkit.sources.decoding import page_text
 from kbkit.sources.fields import known
-from kbkit.sources.files import SourceFile, blaming
 from kbkit.sources.markup import host
 from kbkit.sources.pieces import (
     RECORD_BYTES,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kbkit.files.inputs import SourceFile
 from kbkit.sources.cutting import as_text, cut_pieces
-from kbkit.sources.files import SourceFile
 from kbkit.sources.layouts.wikiextractor import read
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.xml_records import parse_records

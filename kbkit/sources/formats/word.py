@@ -7,12 +7,12 @@ from zipfile import ZipFile
 
 import mammoth
 
+from kbkit.files.inputs import SourceFile
+from kbkit.files.unpacking import unzipped_size
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
-from kbkit.sources.files import SourceFile
 from kbkit.sources.markup import title_and_text
 from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
-from kbkit.sources.unpacking import unzipped_size
 
 _STYLES = "p[style-name='Title'] => h1:fresh\nstrike => !"
 _MARKUP = (".xml", ".rels")

@@ -19,7 +19,7 @@ from kbkit.sources.pieces import (
     Rejected,
 )
 
-Located = tuple[int, Fields] | Rejected
+type Located = tuple[int, Fields] | Rejected
 """A record with the number of its line."""
 
 # Each name is a module here with `read(fields, options)`. A record has the layout if it has all

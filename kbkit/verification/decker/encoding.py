@@ -26,7 +26,7 @@ class Readout:
     width: int
 
     @classmethod
-    def of(cls, checkpoint: Checkpoint, options: DeckerOptions) -> "Readout":
+    def of(cls, checkpoint: Checkpoint, options: DeckerOptions) -> Readout:
         depth = checkpoint.config.get("num_hidden_layers") or checkpoint.config.get("n_layers")
         if not (depth and checkpoint.is_encoder):
             raise ModelError(f"{checkpoint.name} is not a text encoder, such as BERT or DeBERTa")

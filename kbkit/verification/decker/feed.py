@@ -7,14 +7,14 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from kbkit.evidence.findings import Sentence
+from kbkit.evidence.options import CheckOptions
 from kbkit.graph.graph import Graph, Subgraph
 from kbkit.graph.vectors import ConceptVectors
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.runner import RunOptions, Text
 from kbkit.verification.decker.encoding import Readout, TextEncoder
 from kbkit.verification.decker.options import DeckerOptions
-from kbkit.verification.findings import Sentence
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.verifier import Case
 from kbkit_decker.graphs import Outline
 

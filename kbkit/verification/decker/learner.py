@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +13,6 @@ from kbkit.verification.decker.texts import FrozenTexts, TunedTexts
 from kbkit_decker.architecture import Architecture, Design
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Decker
-
-Item = TypeVar("Item")
 
 _MOST_TO_STANDARDISE = 8192
 
@@ -63,7 +60,7 @@ class Learner(nn.Module):
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
 
-def _numbered(items: Sequence[Item]) -> dict[Item, int]:
+def _numbered[Item](items: Sequence[Item]) -> dict[Item, int]:
     return {item: row for row, item in enumerate(dict.fromkeys(items))}
 
 

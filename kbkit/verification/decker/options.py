@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from kbkit.errors import OptionError
+from kbkit.evidence.options import check_choice
 from kbkit.models import DEFAULT_ENCODER
-from kbkit.verification.options import check_choice
 from kbkit_decker.architecture import Design, EdgeType, Pooling
 
 Tuning = Literal["frozen", "lora", "full"]
@@ -76,7 +76,7 @@ class DeckerOptions(Design):
             check_choice("a type of edge", edges, get_args(EdgeType))
 
     @classmethod
-    def preset(cls, name: Preset, **changes: Any) -> "DeckerOptions":
+    def preset(cls, name: Preset, **changes: Any) -> DeckerOptions:
         check_choice("the preset", name, get_args(Preset))
         return replace(_PAPER if name == "paper" else cls(), **changes)
 

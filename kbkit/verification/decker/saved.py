@@ -10,10 +10,10 @@ import msgspec
 from safetensors import SafetensorError
 
 from kbkit.errors import ModelError
+from kbkit.evidence.options import Pipeline
 from kbkit.models.checkpoint import Checkpoint, locate
 from kbkit.records import Label
 from kbkit.verification.decker.options import DeckerOptions
-from kbkit.verification.options import Pipeline
 from kbkit_decker import checkpoints
 from kbkit_decker.model import Decker
 

@@ -14,8 +14,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
-from kbkit.atomic import replacing
 from kbkit.errors import ModelError
+from kbkit.files.atomic import replacing
 from kbkit.progress import stage
 from kbkit.verification.decker.feed import Example
 from kbkit.verification.decker.learner import Learner

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from xxhash import xxh3_128_hexdigest
 
-from kbkit.atomic import is_vacant
 from kbkit.errors import ModelError, OptionError
+from kbkit.evidence.options import CheckOptions
+from kbkit.files.atomic import is_vacant
 from kbkit.graph.graph import Graph
 from kbkit.models.checkpoint import locate
 from kbkit.records import Label
@@ -25,7 +26,6 @@ from kbkit.verification.decker.results import DeckerTraining
 from kbkit.verification.decker.saved import TUNED_ENCODER, Upbringing
 from kbkit.verification.decker.schooling import Exercises, School
 from kbkit.verification.decker.texts import TunedTexts
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.verifier import Case
 from kbkit_decker import checkpoints
 

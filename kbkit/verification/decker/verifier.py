@@ -10,13 +10,13 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
+from kbkit.evidence.options import CheckOptions
 from kbkit.graph.graph import Graph
 from kbkit.models.loading import is_lean_classifier
 from kbkit.records import Explanation, Label, Verdict
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.options import CheckOptions
 from kbkit.verification.readings import LABELS, NliModel, Reading, is_nli, softmax
 from kbkit.verification.verdicts import FOR_AND_AGAINST, SURE, hear_rivals, reach_verdict
 from kbkit.verification.verifier import Case
@@ -62,14 +62,16 @@ class DeckerVerifier:
         on_concepts = torch.split(
             answer.concept_attention, [one.outline.concepts for one in examples]
         )
-        explanations = map(_explain, examples, on_facts, on_concepts)
+        explanations = map(_explain, examples, on_facts, on_concepts, strict=True)
         quoted = [
             [*example.facts, *(one for one in case.findings.relevant if one.reported)]
             for case, example in zip(cases, examples, strict=True)
         ]
         witnesses = hear(self._stances, [case.claim.text for case in cases], quoted)
         rivals = hear_rivals(self._stances, cases)
-        return list(map(self._verdict, cases, odds, cut, witnesses, rivals, explanations))
+        return list(
+            map(self._verdict, cases, odds, cut, witnesses, rivals, explanations, strict=True)
+        )
 
     def _ask(self, examples: Sequence[Example]) -> tuple[Answer, list[bool]]:
         """The model's answer, and whether each claim was too long for it."""

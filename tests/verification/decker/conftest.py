@@ -10,7 +10,7 @@ import torch
 import transformers
 
 import kbkit
-from kbkit.verification.options import DEFAULT_SCORER
+from kbkit.evidence.options import DEFAULT_SCORER
 from tests.verification.corpora import kb_of
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}

@@ -10,12 +10,12 @@ import transformers
 import kbkit
 from kbkit import CheckOptions, DeckerOptions, Label
 from kbkit.errors import ModelError
+from kbkit.evidence.options import DEFAULT_SCORER
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import RunOptions
 from kbkit.records import Flag, Reason, Stance
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.encoding import Readout, TextEncoder
-from kbkit.verification.options import DEFAULT_SCORER
 from kbkit_decker.checkpoints import BUNDLED
 from tests.verification.corpora import DEMO, demo_kbs, kb_of, run, run_json
 

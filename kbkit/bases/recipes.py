@@ -14,10 +14,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from kbkit.errors import InputError, OptionError
+from kbkit.files.decoding import check_encoding
+from kbkit.files.downloads import download, listed_files, published_checksum
+from kbkit.files.inputs import PathName
 from kbkit.folders import bundled_folder
-from kbkit.sources.decoding import check_encoding
-from kbkit.sources.downloads import download, listed_files, published_checksum
-from kbkit.sources.files import PathName
 from kbkit.sources.formats import check_format
 from kbkit.sources.pieces import ReadOptions
 

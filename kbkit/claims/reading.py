@@ -11,16 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kbkit.claims.labels import NO_LABEL, label_key, meanings_of
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.records import FORMATS, ClaimRow, claim_rows, piece_rows
 from kbkit.errors import InputError, OptionError
+from kbkit.files.decoding import check_encoding
+from kbkit.files.inputs import PathName, without_compression
+from kbkit.files.listing import open_files
 from kbkit.records import Claim, Label
-from kbkit.sources.claim_files import FORMATS, ClaimRow, claim_rows, piece_rows
-from kbkit.sources.decoding import check_encoding
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, as_label, find_field, missing_field
-from kbkit.sources.files import PathName, without_compression
 from kbkit.sources.formats.json_lines import object_pieces
-from kbkit.sources.labels import NO_LABEL, label_key, meanings_of
-from kbkit.sources.listing import open_files
-from kbkit.sources.pieces import ClaimOptions, MalformedError, Rejected
+from kbkit.sources.pieces import MalformedError, Rejected
 from kbkit.sources.recognition import is_blank
 
 __all__ = ["CLAIM_CHARACTERS", "ClaimOptions", "ClaimSet", "Claims", "read_claims"]
@@ -175,7 +176,10 @@ def _labelled(name: str, found: list[_Found], options: ClaimOptions) -> ClaimSet
     # A report's corrected `verdict` is the label only where `label` is absent or never filled in.
     filled = {column for one in found for column in one.label_fields if one.spelling(column)}
     columns = [next(filter(filled.__contains__, one.label_fields), None) for one in found]
-    keys = {spelling: label_key(spelling) for spelling in set(map(_Found.spelling, found, columns))}
+    keys = {
+        spelling: label_key(spelling)
+        for spelling in set(map(_Found.spelling, found, columns, strict=True))
+    }
     meanings = meanings_of(set(keys.values()), options.labels)
     claims = []
     unknown: dict[str, _Found] = {}

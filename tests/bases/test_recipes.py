@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 import kbkit
+from kbkit.bases.recipes import prepare
 from kbkit.cli.main import main
 from kbkit.errors import InputError, StoreError
-from kbkit.sources.downloads import download
-from kbkit.sources.recipes import prepare
+from kbkit.files.downloads import download
 
 CORPUS = gzip.compress(b'{"id": "a", "story": "Rain fell on the hills."}\n')
 CHECKSUM = f"sha256:{hashlib.sha256(CORPUS).hexdigest()}"

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kbkit.errors import InputError
-from kbkit.sources import files
+from kbkit.files import inputs
 from kbkit.sources.pieces import NOT_UTF8
 
 TEXTS = st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1)
@@ -39,7 +39,7 @@ def test_a_stray_byte_in_utf8_costs_only_its_own_record(records, place):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("block", [100, 418])  # The second cuts UTF-8's é in two.
 def test_the_first_text_beyond_ascii_may_come_late(records, monkeypatch, encoding, block):
-    monkeypatch.setattr(files, "PIECE_BYTES", block)
+    monkeypatch.setattr(inputs, "BLOCK_BYTES", block)
     content = "id,text\n" + "1,plain\n" * 50 + "2,The café is open.\n"
     assert records("a.csv", content.encode(encoding))[-1].text == "The café is open."
 

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reading import read_claims
 from kbkit.errors import InputError
 from kbkit.records import Claim
-from kbkit.sources.claims import ClaimOptions, read_claims
 
 S, R, N = "SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbkit.errors import InputError
+from kbkit.files.inputs import PathName, SourceFile, blaming, is_hidden
+from kbkit.files.unpacking import Reader, unpacked
 from kbkit.progress import stage
-from kbkit.sources.files import PathName, SourceFile, blaming, is_hidden
-from kbkit.sources.unpacking import Reader, unpacked
 
 
 class _Entry(NamedTuple):

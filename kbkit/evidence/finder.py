@@ -4,11 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain, islice, repeat
-from typing import TypeVar
 
 import numpy as np
 
 from kbkit.errors import ModelError
+from kbkit.evidence import attribution
+from kbkit.evidence.candidates import (
+    Candidate,
+    most_promising,
+    rated_sentences,
+    sentences_of,
+    term_set,
+)
+from kbkit.evidence.findings import (
+    EVIDENCE_SENTENCES,
+    RELEVANCE_BAR,
+    Findings,
+    Sentence,
+    shortlist,
+)
+from kbkit.evidence.options import CheckOptions
 from kbkit.models.checkpoint import locate
 from kbkit.models.remote import RemoteRunner, runner_for
 from kbkit.models.runner import RunOptions
@@ -16,22 +31,6 @@ from kbkit.progress import stage
 from kbkit.records import Claim, Evidence
 from kbkit.retrieval.filters import cutoffs
 from kbkit.retrieval.protocol import Retriever
-from kbkit.verification import attribution
-from kbkit.verification.candidates import (
-    Candidate,
-    most_promising,
-    rated_sentences,
-    sentences_of,
-    term_set,
-)
-from kbkit.verification.findings import (
-    EVIDENCE_SENTENCES,
-    RELEVANCE_BAR,
-    Findings,
-    Sentence,
-    shortlist,
-)
-from kbkit.verification.options import CheckOptions
 
 SCORER_TOKENS = 256
 
@@ -40,10 +39,8 @@ _PAPER_DOCUMENTS = 5
 _DOCUMENTS = 10
 _SENTENCE_BUDGET = 12
 
-Item = TypeVar("Item")
 
-
-def steps(items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]:
+def steps[Item](items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]:
     """Enough claims at a time to fill the models' batches, and few enough to keep output coming."""
     size = _CLAIMS_A_STEP * workers
     return [items[at : at + size] for at in range(0, len(items), size)]
@@ -59,7 +56,9 @@ class Query:
 
 def queries(claims: Sequence[Claim], options: CheckOptions) -> list[Query]:
     before = cutoffs(options.before, claims)
-    return list(map(Query, claims, before if isinstance(before, list) else repeat(before)))
+    return list(
+        map(Query, claims, before if isinstance(before, list) else repeat(before), strict=False)
+    )
 
 
 class EvidenceFinder:

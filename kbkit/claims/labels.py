@@ -9,7 +9,7 @@ from kbkit.sources.fields import field_key
 DISPUTED = "disputed"
 HALF_TRUE = "half-true"
 
-Meaning = Label | str
+type Meaning = Label | str
 """A label, or the reason why a claim that has none of the three is left out."""
 
 _SPELLINGS: dict[Meaning, str] = {

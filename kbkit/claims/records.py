@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.published import DEBATE_COLUMNS, debate_claims, debate_separator, with_labels
 from kbkit.errors import InputError
+from kbkit.files.decoding import is_encodable
+from kbkit.files.inputs import FileError, SourceFile
 from kbkit.sources import formats
-from kbkit.sources.claim_sets import DEBATE_COLUMNS, debate_claims, debate_separator, with_labels
 from kbkit.sources.cutting import SETTLED, settled_record
-from kbkit.sources.decoding import is_encodable
 from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
-from kbkit.sources.files import FileError, SourceFile
 from kbkit.sources.formats import json_arrays, json_lines
 from kbkit.sources.headers import is_id_and_text, is_prose, is_table
 from kbkit.sources.layouts import Located, check_nesting
 from kbkit.sources.pieces import (
     NOT_UTF8,
-    ClaimOptions,
     MalformedError,
     Piece,
     ReadOptions,
@@ -28,7 +28,7 @@ from kbkit.sources.tables import Delimited, Table, table_of
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "excel", "parquet", "lines")
 
-ClaimRow = tuple[str, int, Fields]
+type ClaimRow = tuple[str, int, Fields]
 """A record with its file and line."""
 
 # Reports put an apostrophe before a cell that a spreadsheet would take for a formula.

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kbkit.bases.opening import KnowledgeBase
+from kbkit.evidence.candidates import Candidate, sentences_of, titled
 from kbkit.records import Claim
 from kbkit.text.analyzer import words
 from kbkit.text.sentences import sentence_spans
-from kbkit.verification.candidates import Candidate, sentences_of, titled
 
 GOLD_FIELDS = ("gold_evidence", "evidence", "evidences")
 
 _NEGATIVES_A_PAGE = 4
 _SAME_SENTENCE = 0.8
 
-Gold = tuple[str, str]
+type Gold = tuple[str, str]
 """A title, which may be blank, and a sentence."""
 
 

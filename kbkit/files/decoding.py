@@ -10,8 +10,7 @@ from itertools import chain
 from charset_normalizer import from_bytes
 
 from kbkit.errors import InputError, OptionError
-from kbkit.sources.files import SourceFile
-from kbkit.sources.pieces import PIECE_BYTES
+from kbkit.files.inputs import BLOCK_BYTES, SourceFile
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +25,7 @@ _PHRASE = re.compile(rb"(?s)[\0-\x7f]{0,16}+[\x80-\xff]{2}(..)*?(([\0-\x7f]{2}){
 def check_encoding(encoding: str | None) -> None:
     try:
         "a".encode(encoding or "utf-8")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise OptionError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252") from None
 
 
@@ -56,7 +55,7 @@ def utf8_blocks(file: SourceFile, encoding: str | None) -> Iterator[bytes]:
             if block.isascii():  # Which tells nothing about the rest.
                 yield block
                 continue
-            block += file.stream.readline(PIECE_BYTES)  # So that no character is cut in two.
+            block += file.stream.readline(BLOCK_BYTES)  # So that no character is cut in two.
             if (encoding := _encoding_of(block)) == "cp1252":
                 logger.info("%s is read as Windows-1252. --encoding names another.", file.name)
         if codecs.lookup(encoding).name.startswith("utf-8"):

@@ -15,9 +15,9 @@ from urllib.request import Request, urlopen
 from filelock import FileLock
 
 from kbkit.errors import InputError
+from kbkit.files.inputs import BLOCK_BYTES
 from kbkit.folders import cache_folder
 from kbkit.progress import stage
-from kbkit.sources.pieces import PIECE_BYTES
 
 _TIMEOUT_SECONDS = 60
 _PAGE_BYTES = 16 << 20
@@ -98,7 +98,7 @@ def _transfer(url: str, partial: Path, name: str, *, resume: bool) -> None:
             with stage(f"Downloading {name}", total) as advance, partial.open("ab") as file:
                 file.truncate(start)
                 advance(start)
-                while block := reply.read(PIECE_BYTES):
+                while block := reply.read(BLOCK_BYTES):
                     advance(file.write(block))
             if reply.length:
                 raise ConnectionError("the connection broke. Run the command again to resume")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from kbkit.evidence.candidates import titled
 from kbkit.records import Evidence
-from kbkit.verification.candidates import titled
 
 RELEVANCE_BAR = 0.05
 """The confidence from which a sentence counts as evidence, in verdicts and in coverage alike."""

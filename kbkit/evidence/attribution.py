@@ -7,7 +7,7 @@ reporting verbs find the part of a sentence that is in another voice.
 import re
 from collections import Counter
 
-from kbkit.verification.candidates import term_set
+from kbkit.evidence.candidates import term_set
 
 # How far back an open quotation or a transcript's speaker is looked for.
 _LOOK_BACK = 5000

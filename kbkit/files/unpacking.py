@@ -12,9 +12,8 @@ from typing import IO, Any, Self
 from xopen import xopen
 
 from kbkit.errors import InputError
+from kbkit.files.inputs import BLOCK_BYTES, SourceFile, blaming, is_hidden
 from kbkit.progress import Advance
-from kbkit.sources.files import SourceFile, blaming, is_hidden
-from kbkit.sources.pieces import PIECE_BYTES
 
 _HEAD_BYTES = 1 << 16
 _WRAPPINGS = 6
@@ -114,7 +113,7 @@ class _StrictHeader(tarfile.TarInfo):
 
     def _proc_member(self, archive: tarfile.TarFile) -> Any:
         # Long names and attributes are read into memory whole, at whatever size they claim.
-        if self.type in b"LKxgX" and self.size > PIECE_BYTES:
+        if self.type in b"LKxgX" and self.size > BLOCK_BYTES:
             raise tarfile.ReadError("oversized header")
         return super()._proc_member(archive)  # type: ignore[misc]
 
@@ -128,7 +127,7 @@ def _untar(file: SourceFile, wrappings: int) -> Iterator[SourceFile]:
             archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
             if member.isfile():
                 yield from _member(file, member.name, archive.extractfile(member), wrappings)
-    file.stream.read(PIECE_BYTES)  # The compression's checksum comes after the archive's padding.
+    file.stream.read(BLOCK_BYTES)  # The compression's checksum comes after the archive's padding.
 
 
 def unzipped_size(whole: IO[bytes], suffixes: str | tuple[str, ...] = "") -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from kbkit.claims.labels import combined
 from kbkit.sources.fields import Fields
-from kbkit.sources.labels import combined
 from kbkit.sources.rows import SEPARATORS, opening_rows
 
 DEBATE_COLUMNS = ["line", "speaker", "said", "number", "claim", "label"]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from kbkit.atomic import is_vacant, replacing
+from kbkit.files.atomic import is_vacant, replacing
 
 
 def test_a_failure_keeps_the_earlier_file_and_leaves_nothing_else(tmp_path):

@@ -8,20 +8,20 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from kbkit.atomic import is_vacant, replacing
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import InputError, OptionError
+from kbkit.evidence.finder import SCORER_TOKENS, EvidenceFinder, queries, steps
+from kbkit.evidence.gold import GOLD_FIELDS, gold_of, labelled_passages
+from kbkit.evidence.options import CheckOptions, TrainOptions
+from kbkit.files.atomic import is_vacant, replacing
 from kbkit.records import Claim
-from kbkit.verification.evidence import SCORER_TOKENS, EvidenceFinder, queries, steps
-from kbkit.verification.gold import GOLD_FIELDS, gold_of, labelled_passages
-from kbkit.verification.options import CheckOptions, TrainOptions
 
 log = logging.getLogger(__name__)
 
 _FEWEST_CLAIMS = 5
 _HELD_OUT = 0.2
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 class Training(Struct, frozen=True):

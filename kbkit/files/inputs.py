@@ -12,9 +12,10 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from kbkit.errors import InputError
-from kbkit.sources.pieces import PIECE_BYTES
 
 PathName = str | os.PathLike[str]
+
+BLOCK_BYTES = 1 << 20
 
 _SPOOL_BYTES = 4 << 30
 _HIDDEN = re.compile(r"\.(?!\.?$)|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS)$")
@@ -41,7 +42,7 @@ class SourceFile:
         return PurePosixPath(without_compression(self.relative)).suffix.lower()
 
     def blocks(self) -> Iterator[bytes]:
-        return iter(partial(self.stream.read, PIECE_BYTES), b"")
+        return iter(partial(self.stream.read, BLOCK_BYTES), b"")
 
     @contextmanager
     def random_access(self) -> Iterator[IO[bytes]]:

@@ -1,6 +1,6 @@
 import pytest
 
-from kbkit.verification.attribution import is_hearsay_title, only_reports, relays_speech
+from kbkit.evidence.attribution import is_hearsay_title, only_reports, relays_speech
 
 CLAIM = "Crime in Dover doubled last year."
 

@@ -1,0 +1,1 @@
+"""Hits to ranked passages."""

@@ -1,0 +1,1 @@
+"""Finding, downloading, unpacking and decoding an input, and writing an output safely."""
