@@ -88,6 +88,8 @@ class Claim(Struct, frozen=True):
     text: str
     label: Label | None = None
     meta: Meta = {}
+    unsupported: bool = False
+    """Its known answer is only that it is not supported, so `label` is None."""
 
 
 class Stance(StrEnum):
