@@ -57,7 +57,7 @@ def recall(options, work):
     with options.passages.open("rb") as lines:
         passages = map(msgspec.json.decode, islice(lines, 0, 40 * options.count, 40))
         kb = encoded(work / "passages", passages, shards=1, dedup="none")
-    [shard] = kb.snapshots[0][1].shelf.shards
+    [shard] = kb.snapshots[0][1].corpus.shards
     queries = Encoder(locate(DEFAULT_ENCODER)).queries(sample_claims(options.data))
     exact = np.argpartition(-queries @ shard.vectors.vectors().T.astype(np.float32), 10)[:, :10]
     found = shard.vectors.search(queries, 10, shard.states == 0)[1]

@@ -26,9 +26,9 @@ from kbkit.duplicates.groups import find_groups
 from kbkit.execution.collector import uncollected
 from kbkit.execution.pool import LocalPool
 from kbkit.store.blocks import Packed
+from kbkit.store.corpus import Corpus
 from kbkit.store.manifest import Settings
 from kbkit.store.shard import frozen
-from kbkit.store.shelf import Shelf
 from kbkit.store.sketches import digests, shingles, sketches
 from kbkit.text.lexicon import Lexicon
 
@@ -48,9 +48,9 @@ def with_kbkit(documents):
         arrays={name: frozen(column) for name, column in columns.items()},
         blocks=SimpleNamespace(documents=lambda rows: map(documents.__getitem__, rows)),
     )
-    shelf = Shelf([shard])
-    groups = find_groups(shelf, np.arange(len(documents)), banding(0.8))
-    return int((decide(shelf, groups, Rule(Settings("fuzzy")), LocalPool(1)).survivors >= 0).sum())
+    corpus = Corpus([shard])
+    groups = find_groups(corpus, np.arange(len(documents)), banding(0.8))
+    return int((decide(corpus, groups, Rule(Settings("fuzzy")), LocalPool(1)).survivors >= 0).sum())
 
 
 def five_grams(document):

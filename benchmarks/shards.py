@@ -74,11 +74,11 @@ def each_document(passages, work):
         return kbkit.build(work / "kb", passages, force=True, workers=2)
 
     def group():
-        return find_groups(shelf, np.arange(count), banding(0.8))
+        return find_groups(corpus, np.arange(count), banding(0.8))
 
     start = time.process_time()
-    shelf = build().snapshots[0][1].shelf
-    seconds, count = time.process_time() - start, len(shelf)
+    corpus = build().snapshots[0][1].corpus
+    seconds, count = time.process_time() - start, len(corpus)
     yield "The driver", 1e6 * seconds / count, allocated(build) / count
     yield "Grouping duplicates", 1e6 * best_of(2, group) / count, allocated(group) / count
 

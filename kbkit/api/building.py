@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbkit.api.opening import Base, StrPath, folder_of, open
-from kbkit.bases import changes, loading, outsiders, unions
+from kbkit.bases import changes, external, loading, unions
 from kbkit.bases.changes import DedupChoice
 from kbkit.bases.drafting import Target
 from kbkit.bases.loading import Input
@@ -150,7 +150,7 @@ def web(kb: StrPath, service: Service, *, force: bool = False) -> KnowledgeBase:
     The service's address and key come from the environment whenever it is searched.
     """
     target = Target(folder_of(kb), force=force)
-    outsiders.create_web(target.folder, service, target.intent)
+    external.create_web(target.folder, service, target.intent)
     return open(target.folder)
 
 

@@ -35,7 +35,7 @@ def remove(target: Target, ids: list[str], *, missing_ok: bool = False) -> None:
             graphs.write_graph(draft, [kept], graphs.language_of(draft), None, executor)
         else:
             draft.remove(np.array(positions, np.int64), "removed")
-            deduplicate(draft, executor, len(draft.shelf))
+            deduplicate(draft, executor, len(draft.corpus))
         finish(draft, executor)
 
 
@@ -92,7 +92,7 @@ def dedup(
                 )
         draft.amend(settings=choice.settings([draft.manifest.settings]))
         if choice.mode == "none":
-            release(draft, list(draft.ledger.outsiders))
+            release(draft, list(draft.ledger.external))
         for name, other in others:
             if other.folder.resolve() == target.folder.resolve():
                 raise OptionError(f"{target.folder} cannot be deduplicated against itself")

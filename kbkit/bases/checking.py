@@ -53,14 +53,14 @@ def _file_faults(folder: Path, seen: set[Path]) -> Iterator[str]:
 
 
 def _broken(snapshot: Snapshot) -> Iterator[str]:
-    for number, shard in enumerate(snapshot.shelf.shards):
+    for number, shard in enumerate(snapshot.corpus.shards):
         rows = shard.entry.rows
         lengths = sum(len(segment.postings.lengths) for segment in shard.segments)
         if {len(shard.states), shard.arrays["block_rows"][-1], lengths} != {rows}:
             yield f"shard {number}: its files do not all hold {rows:,} documents"
             return
         next(shard.blocks.documents([rows - 1]))
-    states, ledger, tally = snapshot.shelf.states(), snapshot.ledger, snapshot.manifest.tally
+    states, ledger, tally = snapshot.corpus.states(), snapshot.ledger, snapshot.manifest.tally
     hidden = ledger.matches.select(ledger.matches.survivors != NOBODY)
     if not np.array_equal(hidden.positions, np.flatnonzero(states == State.DUPLICATE)):
         yield "the ledger and the masks name different duplicates"

@@ -8,10 +8,10 @@ from kbkit.duplicates.deciding import Rule, decide
 from kbkit.duplicates.groups import Groups, find_groups, neighbours
 from kbkit.execution.pool import Executor
 from kbkit.progress import stage
-from kbkit.store.ledger import NOBODY, Matches, Outsider
+from kbkit.store.corpus import Corpus, Positions
+from kbkit.store.ledger import NOBODY, ExternalMatch, Matches
 from kbkit.store.manifest import Settings
 from kbkit.store.shard import State
-from kbkit.store.shelf import Positions, Shelf
 from kbkit.store.snapshot import Snapshot
 
 
@@ -32,12 +32,12 @@ def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:
         else:
             affected, known = np.flatnonzero(live), Matches.none()
         bands = _banding(settings)
-        groups = find_groups(draft.shelf, affected, bands, executor) if len(affected) else None
+        groups = find_groups(draft.corpus, affected, bands, executor) if len(affected) else None
     draft.states[affected] = State.VISIBLE
     if groups:
         if settings.dedup == "none":
             groups = _same_id_only(draft, groups)
-        matches = decide(draft.shelf, groups, Rule(settings), executor)
+        matches = decide(draft.corpus, groups, Rule(settings), executor)
         draft.states[matches.positions[matches.survivors != NOBODY]] = State.DUPLICATE
         known = known.joined(matches)
     draft.ledger.matches = known
@@ -48,12 +48,12 @@ def _affected(draft: Draft, new: Positions, executor: Executor) -> Positions:
     touched = known.positions[draft.states[known.positions] > State.DUPLICATE]
     if len(new):
         bands = _banding(draft.manifest.settings)
-        if 16 * len(new) < len(draft.shelf):
-            near = neighbours(draft.shelf, new, bands)
+        if 16 * len(new) < len(draft.corpus):
+            near = neighbours(draft.corpus, new, bands)
         else:
-            near = np.arange(len(draft.shelf))
+            near = np.arange(len(draft.corpus))
         near = near[draft.states[near] <= State.DUPLICATE]
-        found = find_groups(draft.shelf, near, bands, executor)
+        found = find_groups(draft.corpus, near, bands, executor)
         joined = np.isin(found.groups, found.groups[np.isin(found.positions, new)])
         touched = np.union1d(touched, found.positions[joined])
     groups = known.groups[np.isin(known.positions, touched)]
@@ -75,22 +75,22 @@ def _same_id_only(draft: Draft, groups: Groups) -> Groups:
 
 def deduplicate_against(draft: Draft, other: Snapshot, name: str, executor: Executor) -> None:
     """Hide what `other` already has, in place of whatever an earlier such run hid."""
-    outsiders = draft.ledger.outsiders
-    release(draft, [position for position, outsider in outsiders.items() if outsider.kb == name])
-    shelf, outside = Shelf([*other.shelf.shards, *draft.shelf.shards]), len(other.shelf)
+    external = draft.ledger.external
+    release(draft, [position for position, match in external.items() if match.kb == name])
+    corpus, outside = Corpus([*other.corpus.shards, *draft.corpus.shards]), len(other.corpus)
     positions = np.flatnonzero(
-        np.append(other.shelf.states() == State.VISIBLE, draft.states <= State.DUPLICATE)
+        np.append(other.corpus.states() == State.VISIBLE, draft.states <= State.DUPLICATE)
     )
     if not len(positions):
         return
     settings = draft.manifest.settings
     with stage(f"Finding duplicates in {name}"):
-        groups = find_groups(shelf, positions, _banding(settings), executor)
+        groups = find_groups(corpus, positions, _banding(settings), executor)
     mixed = (groups.groups < outside) & np.isin(
         groups.groups, groups.groups[groups.positions >= outside]
     )
     groups = Groups(*(column[mixed] for column in groups))
-    matches = decide(shelf, groups, Rule(settings, outside), executor)
+    matches = decide(corpus, groups, Rule(settings, outside), executor)
     hidden = matches.select(
         (matches.positions >= outside)
         & (matches.survivors != NOBODY)
@@ -104,11 +104,11 @@ def deduplicate_against(draft: Draft, other: Snapshot, name: str, executor: Exec
     for position, survivor, similarity in zip(
         hidden.positions.tolist(), hidden.survivors.tolist(), similarities.tolist(), strict=True
     ):
-        outsiders[position - outside] = Outsider(name, other.document(survivor).id, similarity)
+        external[position - outside] = ExternalMatch(name, other.document(survivor).id, similarity)
 
 
 def release(draft: Draft, positions: list[int]) -> None:
     """Bring back documents that were hidden for being in another knowledge base."""
     for position in positions:
-        del draft.ledger.outsiders[position]
+        del draft.ledger.external[position]
         draft.states[position] = State.VISIBLE

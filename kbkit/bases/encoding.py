@@ -20,9 +20,9 @@ from kbkit.models.encoder import Encoder
 from kbkit.progress import stage
 from kbkit.retrieval.dense import are_alike, embedding_of, encoder_for
 from kbkit.store.arrays import map_arrays, write_arrays
+from kbkit.store.corpus import Corpus, Positions
 from kbkit.store.manifest import Embedding, Part
 from kbkit.store.shard import Shard
-from kbkit.store.shelf import Positions, Shelf
 from kbkit.store.vectors import Halves, write_vectors
 from kbkit.store.writer import once
 
@@ -61,18 +61,18 @@ def _encode(task: _Task) -> _Encoded:
 def supply_vectors(draft: Draft, executor: Executor) -> None:
     """Index those of the draft's shards that have no vectors."""
     embedding = draft.manifest.embedding
-    needy = [shard for shard in draft.shelf.shards if not shard.vectors]
-    if embedding is None or not needy:
+    pending = [shard for shard in draft.corpus.shards if not shard.vectors]
+    if embedding is None or not pending:
         return
-    donors = [shard for shard in draft.donors if shard.vectors]
-    shelf = Shelf([*donors, *needy])
-    first_needy = shelf.starts[len(donors)]
-    sources = first_equals(np.concatenate([shard.arrays["digests"] for shard in shelf.shards]))
-    unseen = np.flatnonzero(sources == np.arange(len(shelf)))
-    unseen = unseen[unseen >= first_needy]
+    encoded_shards = [shard for shard in draft.encoded_shards if shard.vectors]
+    corpus = Corpus([*encoded_shards, *pending])
+    first_pending = corpus.starts[len(encoded_shards)]
+    sources = first_equals(np.concatenate([shard.arrays["digests"] for shard in corpus.shards]))
+    unseen = np.flatnonzero(sources == np.arange(len(corpus)))
+    unseen = unseen[unseen >= first_pending]
 
     def tasks() -> Iterator[_Task]:
-        for shard, rows in shelf.locate(unseen):
+        for shard, rows in corpus.locate(unseen):
             for start in range(0, len(rows), ROWS_A_TASK):
                 yield _Task(draft.folder.absolute(), embedding, shard, rows[start:][:ROWS_A_TASK])
 
@@ -85,17 +85,17 @@ def supply_vectors(draft: Draft, executor: Executor) -> None:
     finished: dict[Shard, Shard] = {}
     encoded = executor.for_models().run(_encode, tasks())
     with stage("Encoding", len(unseen)) as advance:
-        for shard, span in list(shelf)[len(donors) :]:
+        for shard, span in list(corpus)[len(encoded_shards) :]:
             wanted, places = np.unique(sources[span], return_inverse=True)
             earlier = wanted[wanted < span.start]
-            found = [vectors_of(other)[rows] for other, rows in shelf.locate(earlier)]
+            found = [vectors_of(other)[rows] for other, rows in corpus.locate(earlier)]
             while sum(map(len, found)) < len(wanted):
                 found.append(np.array(map_arrays(draft.folder, next(encoded).part)["vectors"]))
                 advance(len(found[-1]))
             part = write_vectors(draft.folder, np.concatenate(found)[places])
             entry = replace(shard.entry, parts={**shard.entry.parts, "vectors": part})
             finished[shard] = Shard(draft.folder, entry)
-    draft.shelve([finished.get(shard, shard) for shard in draft.shelf.shards])
+    draft.set_shards([finished.get(shard, shard) for shard in draft.corpus.shards])
 
 
 def choose_model(draft: Draft, model: str | None) -> None:
@@ -105,9 +105,9 @@ def choose_model(draft: Draft, model: str | None) -> None:
     draft.amend(embedding=chosen)
     if present and are_alike(present, chosen):
         return
-    draft.donors = []
+    draft.encoded_shards = []
     entries = [
         replace(entry, parts={role: p for role, p in entry.parts.items() if role != "vectors"})
         for entry in draft.manifest.shards
     ]
-    draft.shelve(entries)
+    draft.set_shards(entries)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128
 
 from kbkit.bases.draft import Draft
-from kbkit.bases.ingest import Receipt
+from kbkit.bases.ingest import TaskOutput
 from kbkit.execution.pool import Executor, LocalPool
 from kbkit.graph.edges import Edges, merged
 from kbkit.graph.graph import Graph, graph_arrays
@@ -38,16 +38,16 @@ class _Sentences:
     edges: Edges
 
 
-def _write_sentences(task: _Sentences) -> Receipt:
-    def write() -> Receipt:
+def _write_sentences(task: _Sentences) -> TaskOutput:
+    def write() -> TaskOutput:
         writer = ShardWriter(task.folder, chunked=False, sketched=False)
         for edge in task.edges:
             writer.add(as_document(edge))
-        return Receipt(writer.finish())
+        return TaskOutput(writer.finish())
 
     key = xxh3_128(msgspec.msgpack.encode([task.edges.concepts, task.edges.relations]))
     key.update(task.edges.triples.tobytes() + task.edges.weights.tobytes())
-    return once(task.folder, key.hexdigest(), Receipt, write)
+    return once(task.folder, key.hexdigest(), TaskOutput, write)
 
 
 def _spell(task: tuple[list[str], str]) -> NDArray[np.uint64]:
@@ -79,10 +79,10 @@ def write_graph(
         for start, end in pairwise(cuts):
             yield _Sentences(draft.folder.absolute(), edges.select(slice(start, end)))
 
-    draft.rearrange([], np.arange(len(draft.shelf)))
+    draft.rearrange([], np.arange(len(draft.corpus)))
     with stage("Indexing edges", count) as advance:
-        for receipt in executor.run(_write_sentences, tasks()):
-            draft.append([receipt.shard] if receipt.shard else [])
+        for output in executor.run(_write_sentences, tasks()):
+            draft.append([output.shard] if output.shard else [])
             advance(1)
     with stage("Indexing concepts"):
         arrays = _indexed(edges, language, executor).arrays
@@ -92,7 +92,7 @@ def write_graph(
 
 def without(draft: Draft, positions: Sequence[int]) -> Arrays:
     """The draft's edges less those at these positions, which count as removed."""
-    kept = np.ones(len(draft.shelf), bool)
+    kept = np.ones(len(draft.corpus), bool)
     kept[list(positions)] = False
     draft.amend(tally=draft.manifest.tally + Tally(filtered={"removed": len(positions)}))
     return Edges.from_arrays(draft.graph_arrays).select(kept).arrays()

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from kbkit.bases.clashes import among, contested, repeating
+from kbkit.bases.collisions import among, colliding, repeating
 from kbkit.bases.draft import Draft
 from kbkit.execution.collector import uncollected
+from kbkit.store.corpus import Positions
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
-from kbkit.store.shelf import Positions
 from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 
@@ -46,7 +46,7 @@ class _Record:
 @uncollected()
 def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
     """Rename, replace or delete as the rows from `first_new` on demand. True if anything is new."""
-    positions = contested(draft, first_new)
+    positions = colliding(draft, first_new)
     is_new, repeats = positions >= first_new, repeating(draft, positions, first_new)
     draft.remove(positions[is_new & repeats], "already stored")
     register = _Register(draft, first_new)
@@ -60,13 +60,13 @@ def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
         else:
             register.add(record)
     changed = register.apply()
-    return changed or int(is_new.sum()) < len(draft.shelf) - first_new
+    return changed or int(is_new.sum()) < len(draft.corpus) - first_new
 
 
 def _records(draft: Draft, positions: Positions, first_new: int) -> Iterator[_Record]:
-    actions = draft.shelf.column("actions", positions).tolist()
-    digests = draft.shelf.column("digests", positions)
-    documents = draft.shelf.documents(positions)
+    actions = draft.corpus.column("actions", positions).tolist()
+    digests = draft.corpus.column("digests", positions)
+    documents = draft.corpus.documents(positions)
     record = None
     for position, action, digest, document in zip(
         positions.tolist(), actions, digests, documents, strict=True
@@ -153,7 +153,7 @@ class _Register:
         live = self._draft.states != State.REMOVED
         keys = [
             shard.arrays["id_keys"][live[span][shard.arrays["id_rows"]]]
-            for shard, span in self._draft.shelf
+            for shard, span in self._draft.corpus
         ]
         return np.sort(np.concatenate(keys))
 

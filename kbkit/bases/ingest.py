@@ -30,7 +30,7 @@ SHARD_BYTES = 32 << 20
 
 
 @dataclass(frozen=True, slots=True)
-class Intake:
+class IngestOptions:
     """All that decides what shard a given input becomes."""
 
     reading: ReadOptions
@@ -39,7 +39,7 @@ class Intake:
     indexed: bool = True
 
 
-class Receipt(Struct, frozen=True):
+class TaskOutput(Struct, frozen=True):
     shard: ShardEntry | None
     tally: Tally = Tally()
     rejected: Part | None = None
@@ -53,29 +53,29 @@ class Receipt(Struct, frozen=True):
 @dataclass(frozen=True, slots=True)
 class _Share:
     folder: Path
-    intake: Intake
+    options: IngestOptions
     spool: Path
     key: str
 
 
 def ingest(
-    folder: Path, pieces: Iterable[Piece], intake: Intake, executor: Executor
-) -> list[Receipt]:
-    receipts = []
-    for receipt, spool in executor.run(
-        _build_share, _shares(folder.absolute(), iter(pieces), intake)
+    folder: Path, pieces: Iterable[Piece], options: IngestOptions, executor: Executor
+) -> list[TaskOutput]:
+    outputs = []
+    for output, spool in executor.run(
+        _build_share, _shares(folder.absolute(), iter(pieces), options)
     ):
         spool.unlink()  # Only now, since a task may run twice.
-        receipts.append(receipt)
-    return receipts
+        outputs.append(output)
+    return outputs
 
 
-def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_Share]:
+def _shares(folder: Path, pieces: Iterator[Piece], options: IngestOptions) -> Iterator[_Share]:
     """Spool pieces to files. A share's key is a hash of its content, so changed input is redone."""
     for number in count():
         room = SHARD_BYTES << min(number // 64, 3)
         spool = folder / PENDING / f"{uuid.uuid4().hex}.spool"
-        key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, intake]))
+        key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, options]))
         with spool.open("wb") as file:
             for piece in pieces:
                 for data in _framed(piece):
@@ -86,7 +86,7 @@ def _shares(folder: Path, pieces: Iterator[Piece], intake: Intake) -> Iterator[_
                     break
             if not file.tell():
                 return
-        yield _Share(folder, intake, spool, key.hexdigest())
+        yield _Share(folder, options, spool, key.hexdigest())
 
 
 def _framed(piece: Piece) -> list[bytes]:
@@ -100,16 +100,16 @@ def _records(share: _Share) -> Iterator[Record]:
         while size := int.from_bytes(file.read(8)):
             piece = msgspec.msgpack.decode(file.read(size), type=Piece)
             payload = file.read(int.from_bytes(file.read(8)))
-            yield from parse(replace(piece, payload=payload), share.intake.reading)
+            yield from parse(replace(piece, payload=payload), share.options.reading)
 
 
-def _build_share(share: _Share) -> tuple[Receipt, Path]:
-    return once(share.folder, share.key, Receipt, lambda: _write_shard(share)), share.spool
+def _build_share(share: _Share) -> tuple[TaskOutput, Path]:
+    return once(share.folder, share.key, TaskOutput, lambda: _write_shard(share)), share.spool
 
 
-def _write_shard(share: _Share) -> Receipt:
-    chunk = share.intake.chunk
-    writer = ShardWriter(share.folder, chunked=chunk is not None, indexed=share.intake.indexed)
+def _write_shard(share: _Share) -> TaskOutput:
+    chunk = share.options.chunk
+    writer = ShardWriter(share.folder, chunked=chunk is not None, indexed=share.options.indexed)
     empty, filtered, rejected = 0, Counter[str](), []
     edges: list[Edge] = []
     adding = Action.ADD
@@ -135,7 +135,7 @@ def _write_shard(share: _Share) -> Receipt:
         elif isinstance(record, Filtered):
             filtered[record.reason] += 1
             continue
-        elif share.intake.skip_bad:
+        elif share.options.skip_bad:
             rejected.append(record)
             continue
         else:
@@ -160,7 +160,7 @@ def _write_shard(share: _Share) -> Receipt:
     shard = writer.finish()
     read = (shard.rows if shard else 0) + len(edges) + empty + filtered.total() + len(rejected)
     lines = msgspec.json.Encoder().encode_lines(rejected)
-    return Receipt(
+    return TaskOutput(
         shard,
         Tally(read, empty, len(rejected), dict(filtered)),
         write_part(share.folder, "rejected.jsonl", lines) if rejected else None,

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from xxhash import xxh3_128
 
 from kbkit.bases.draft import Draft
-from kbkit.bases.ingest import SHARD_BYTES, Receipt
+from kbkit.bases.ingest import SHARD_BYTES, TaskOutput
 from kbkit.execution.pool import Executor, LocalPool
 from kbkit.progress import stage
+from kbkit.store.corpus import Positions
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.shard import Shard, State
 from kbkit.store.shard_writer import Action, ShardWriter
-from kbkit.store.shelf import Positions
 from kbkit.store.snapshot import Snapshot, renamed
 from kbkit.store.writer import once
 
@@ -39,12 +39,12 @@ class _Copy:
         return sum(int(shard.arrays["sizes"][rows].sum()) for shard, rows in self.rows)
 
 
-def _copy(task: _Copy) -> Receipt:
+def _copy(task: _Copy) -> TaskOutput:
     key = xxh3_128(msgspec.msgpack.encode([task.chunked, task.names, task.names_chunked]))
     for shard, rows in task.rows:
         key.update(shard.entry.parts["documents"].name.encode() + rows.tobytes())
 
-    def write() -> Receipt:
+    def write() -> TaskOutput:
         writer = ShardWriter(task.folder, chunked=task.chunked)
         index = 0
         for shard, rows in task.rows:
@@ -57,9 +57,9 @@ def _copy(task: _Copy) -> Receipt:
                     Action.CONTINUE if task.chunked and action == Action.CONTINUE else Action.ADD,
                 )
                 index += 1
-        return Receipt(writer.finish())
+        return TaskOutput(writer.finish())
 
-    return once(task.folder, key.hexdigest(), Receipt, write)
+    return once(task.folder, key.hexdigest(), TaskOutput, write)
 
 
 def _run(tasks: Sequence[_Copy], executor: Executor) -> list[ShardEntry]:
@@ -67,15 +67,15 @@ def _run(tasks: Sequence[_Copy], executor: Executor) -> list[ShardEntry]:
         executor = LocalPool(workers=1)
     entries = []
     with stage("Writing shards", len(tasks)) as advance:
-        for receipt in executor.run(_copy, tasks):
-            assert receipt.shard  # Every task has rows.
-            entries.append(receipt.shard)
+        for output in executor.run(_copy, tasks):
+            assert output.shard  # Every task has rows.
+            entries.append(output.shard)
             advance(1)
     return entries
 
 
 def _task(draft: Draft, positions: Positions) -> _Copy:
-    return _Copy(draft.folder.absolute(), list(draft.shelf.locate(positions)), draft.chunked, {})
+    return _Copy(draft.folder.absolute(), list(draft.corpus.locate(positions)), draft.chunked, {})
 
 
 def reshard(draft: Draft, shards: int, executor: Executor) -> None:
@@ -89,17 +89,17 @@ def reshard(draft: Draft, shards: int, executor: Executor) -> None:
 
 def _rewrite(draft: Draft, runs: list[range], executor: Executor) -> None:
     """Turn each run of neighbouring shards into one shard without removed documents."""
-    shards: list[Shard | ShardEntry | None] = list(draft.shelf.shards)
+    shards: list[Shard | ShardEntry | None] = list(draft.corpus.shards)
     dropped, tasks = [np.zeros(0, np.int64)], {}
     for run in runs:
-        positions = np.arange(draft.shelf.starts[run.start], draft.shelf.starts[run.stop])
+        positions = np.arange(draft.corpus.starts[run.start], draft.corpus.starts[run.stop])
         removed = draft.states[positions] == State.REMOVED
         dropped.append(positions[removed])
         shards[run.start : run.stop] = [None] * len(run)
         if not removed.all():
             tasks[run.start] = _task(draft, positions[~removed])
     for number, entry in zip(tasks, _run(list(tasks.values()), executor), strict=True):
-        shards[number] = replace(entry, appended=draft.shelf.shards[number].entry.appended)
+        shards[number] = replace(entry, appended=draft.corpus.shards[number].entry.appended)
     draft.rearrange([shard for shard in shards if shard], np.concatenate(dropped))
 
 
@@ -117,7 +117,7 @@ def absorb_small_shards(draft: Draft, executor: Executor) -> None:
     A shard joins a merge only if those after it together have half its size. So each merge grows
     a document's shard by half, and no document is copied more than a few dozen times.
     """
-    shards = draft.shelf.shards
+    shards = draft.corpus.shards
     first, total, start = len(shards), 0, len(shards)
     while first and _is_small(shards[first - 1]):
         first -= 1
@@ -132,7 +132,7 @@ def shed_removed(draft: Draft, first_new: int, executor: Executor) -> None:
     """Rewrite the new shards whose rows are mostly removed, as when an input is repeated."""
     runs: list[range] = []
     kept = 0
-    for number, (shard, span) in enumerate(draft.shelf):
+    for number, (shard, span) in enumerate(draft.corpus):
         if span.start < first_new:
             continue
         live = draft.states[span] != State.REMOVED
@@ -150,7 +150,7 @@ def compact(draft: Draft, executor: Executor) -> None:
     """Rewrite each shard that has removed documents, and merge small neighbours."""
 
     def runs() -> Iterator[range]:
-        shards, start, total = draft.shelf.shards, 0, 0
+        shards, start, total = draft.corpus.shards, 0, 0
         for number, shard in enumerate(shards):
             total += _size(shard)
             pair = shards[number : number + 2]
@@ -167,7 +167,7 @@ def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor
     tasks, origins = [], []
     for name, member in members:
         for origin, positions in _by_origin(member):
-            for shard, rows in member.shelf.locate(positions):
+            for shard, rows in member.corpus.locate(positions):
                 ahead, positions = positions[: len(rows)].tolist(), positions[len(rows) :]
                 renames = member.ledger.renames
                 names = {index: renames[at] for index, at in enumerate(ahead) if at in renames}
@@ -179,7 +179,7 @@ def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor
 
 
 def _by_origin(member: Snapshot) -> Iterator[tuple[str | None, Positions]]:
-    positions = np.flatnonzero(member.shelf.states() <= State.DUPLICATE)
+    positions = np.flatnonzero(member.corpus.states() <= State.DUPLICATE)
     starts = [origin.start for origin in member.manifest.origins]
     for share in np.split(positions, positions.searchsorted(starts)):
         if len(share):

@@ -13,7 +13,7 @@ from kbkit.bases.deduplication import deduplicate
 from kbkit.bases.draft import Draft
 from kbkit.bases.drafting import Target, check_shards, drafting, finish
 from kbkit.bases.identities import settle_ids
-from kbkit.bases.ingest import Intake, ingest
+from kbkit.bases.ingest import IngestOptions, ingest
 from kbkit.errors import InputError
 from kbkit.execution.pool import Executor
 from kbkit.sources.pieces import Piece, ReadOptions
@@ -42,24 +42,24 @@ def _read(draft: Draft, given: Input, executor: Executor, *, indexed: bool = Tru
                 sources[piece.source] = None
             yield piece
 
-    intake = Intake(given.reading, draft.manifest.settings.chunk, given.skip_bad, indexed)
+    options = IngestOptions(given.reading, draft.manifest.settings.chunk, given.skip_bad, indexed)
     # Closed at once on failure, so that no decompressor or progress bar outlives the error.
     with closing(noted(split(given.sources, given.reading, exclude=draft.folder))) as pieces:
-        receipts = ingest(draft.folder, pieces, intake, executor)
+        outputs = ingest(draft.folder, pieces, options, executor)
     appended = draft.manifest.tally.read > 0
-    shards = [replace(each.shard, appended=appended) for each in receipts if each.shard]
-    edges: list[Arrays] = [map_arrays(draft.folder, each.edges) for each in receipts if each.edges]
+    shards = [replace(each.shard, appended=appended) for each in outputs if each.shard]
+    edges: list[Arrays] = [map_arrays(draft.folder, each.edges) for each in outputs if each.edges]
     is_graph = draft.manifest.kind == "graph" if appended else bool(edges)
     if shards if is_graph else edges:
         raise InputError(
             f"{draft.folder} cannot hold both documents and a graph's edges. "
             "Build the two apart, and join them with `kbkit union`"
         )
-    tally = sum((each.tally for each in receipts), Tally())
+    tally = sum((each.tally for each in outputs), Tally())
     draft.append(shards)
     draft.amend(
         tally=draft.manifest.tally + tally,
-        rejected=[*draft.manifest.rejected, *(each.rejected for each in receipts if each.rejected)],
+        rejected=[*draft.manifest.rejected, *(each.rejected for each in outputs if each.rejected)],
         sources=list(sources),
     )
     if tally.rejected:
@@ -79,7 +79,7 @@ def build(
         if edges := _read(draft, given, executor, indexed=shards is None):
             draft.amend(settings=Settings())
             graphs.write_graph(draft, edges, given.reading.language or "en", shards, executor)
-        elif len(draft.shelf):
+        elif len(draft.corpus):
             settle(draft, shards, executor)
         else:
             tally, sources = draft.manifest.tally, ", ".join(draft.manifest.sources[:3])
@@ -93,7 +93,7 @@ def build(
 
 def settle(draft: Draft, shards: int | None, executor: Executor) -> None:
     """Give a draft whose documents are all new its ids, its layout and its masks."""
-    if len(draft.shelf):
+    if len(draft.corpus):
         settle_ids(draft, 0, replace=False)
     if shards:
         layout.reshard(draft, shards, executor)
@@ -114,9 +114,9 @@ def add(target: Target, given: Input, *, replace: bool) -> None:
 
 
 def _add_documents(draft: Draft, given: Input, executor: Executor, *, replace: bool) -> bool:
-    first_new = len(draft.shelf)
+    first_new = len(draft.corpus)
     _read(draft, given, executor)
-    if len(draft.shelf) == first_new or not settle_ids(draft, first_new, replace=replace):
+    if len(draft.corpus) == first_new or not settle_ids(draft, first_new, replace=replace):
         return False
     layout.shed_removed(draft, first_new, executor)
     deduplicate(draft, executor, first_new)

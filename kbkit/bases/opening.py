@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from kbkit.bases.outsiders import open_lucene, open_web
+from kbkit.bases.external import open_lucene, open_web
 from kbkit.bases.summary import Info, summarise, with_outside
 from kbkit.bases.view import Request, View
 from kbkit.errors import NotFoundError, OptionError, StoreError

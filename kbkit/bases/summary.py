@@ -76,7 +76,7 @@ def summarise(
         concepts=graph.concept_count if graph else UNSET,
         edges=graph.edge_count if graph else UNSET,
         dense=models.pop() if len(models) == 1 else None,
-        shards=sum(len(each.shelf.shards) for each in snapshots),
+        shards=sum(len(each.corpus.shards) for each in snapshots),
         duplicates=duplicates,
         disagreeing=sum(
             int(((m.survivors == NOBODY) & (m.matched != NOBODY)).sum()) for m in matches

@@ -9,9 +9,9 @@ from kbkit.bases import graphs, layout
 from kbkit.bases.changes import DedupChoice
 from kbkit.bases.draft import Draft
 from kbkit.bases.drafting import Target, check_shards, drafting, finish
+from kbkit.bases.external import open_lucene
 from kbkit.bases.loading import settle
 from kbkit.bases.opening import KnowledgeBase, open_members
-from kbkit.bases.outsiders import open_lucene
 from kbkit.errors import OptionError, StoreError
 from kbkit.store.manifest import MOST_SOURCES, Manifest, Tally, is_prebuilt, read_manifest
 from kbkit.store.snapshot import Snapshot
@@ -55,7 +55,7 @@ def merge(target: Target, members: Sequence[Path], choice: DedupChoice, shards: 
             graphs.write_graph(draft, tables, graphs.language_of(snapshots[0]), shards, executor)
         else:
             layout.copy_members(draft, named, executor)
-            draft.amend(tally=Tally(read=len(draft.shelf)))
+            draft.amend(tally=Tally(read=len(draft.corpus)))
             settle(draft, shards, executor)
         _inherit_vectors(draft, snapshots)
         finish(draft, executor)
@@ -69,6 +69,6 @@ def _inherit_vectors(draft: Draft, members: list[Snapshot]) -> None:
 
     if all(are_alike(embeddings[0], other) for other in embeddings):
         draft.amend(embedding=embeddings[0])
-        draft.donors = [shard for member in members for shard in member.shelf.shards]
+        draft.encoded_shards = [shard for member in members for shard in member.corpus.shards]
     else:
         _log.warning("The members' vectors are from different models. Run `kbkit encode` next")

@@ -20,7 +20,7 @@ from kbkit.retrieval.bm25 import Bm25, Weighting
 from kbkit.retrieval.outside import Outside, fused_by_rank, search_outside
 from kbkit.retrieval.protocol import Before, Method, Where
 from kbkit.retrieval.ranking import FUSION_DEPTH, Ranking, Scope, fused
-from kbkit.store.shelf import Shelf
+from kbkit.store.corpus import Corpus
 from kbkit.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -55,10 +55,10 @@ class View:
         self, name: str, named: list[tuple[str, Snapshot]], outside: list[tuple[str, Outside]]
     ) -> None:
         self._name, self.named, self.outside = name, named, outside
-        self._shelf = Shelf([shard for _, snapshot in named for shard in snapshot.shelf.shards])
-        self.bm25 = Bm25(self._shelf)
+        self._corpus = Corpus([shard for _, snapshot in named for shard in snapshot.corpus.shards])
+        self.bm25 = Bm25(self._corpus)
         self._noted: set[object] = set()
-        self._starts = [0, *accumulate(len(snapshot.shelf) for _, snapshot in named)]
+        self._starts = [0, *accumulate(len(snapshot.corpus) for _, snapshot in named)]
         self._origins: list[str] = []
         self._origin_starts: list[int] = []
         for (member, snapshot), start in zip(named, self._starts, strict=False):
@@ -114,7 +114,7 @@ class View:
         self, queries: list[str], cutoffs: NDArray[np.int32], request: Request
     ) -> list[list[Hit]]:
         self._note_exclusions(request.where, cutoffs)
-        hidden = filters.hidden_rows(self._shelf, request.where)
+        hidden = filters.hidden_rows(self._corpus, request.where)
         with uncollected():
             rankings = self._rank(queries, Scope(hidden, cutoffs), request)
             return [hits_of(_Stored(self, *ranking)) for ranking in rankings]
@@ -127,9 +127,9 @@ class View:
 
         vectors = self._encoder.queries(queries)
         if request.retriever == "dense":
-            return nearest(self._shelf, vectors, k, scope)
+            return nearest(self._corpus, vectors, k, scope)
         by_terms = self.bm25.rank(queries, max(k, FUSION_DEPTH), scope, request.weighting)
-        by_vectors = nearest(self._shelf, vectors, max(k, FUSION_DEPTH), scope)
+        by_vectors = nearest(self._corpus, vectors, max(k, FUSION_DEPTH), scope)
         return [fused(both, k) for both in zip(by_terms, by_vectors, strict=True)]
 
     def document(self, position: int) -> Document:
@@ -143,7 +143,7 @@ class View:
         """Say once why a filter leaves out documents that it says nothing about."""
         for field in (where or {}).keys() - self._noted:
             self._noted.add(field)
-            known = filters.fields(self._shelf)
+            known = filters.fields(self._corpus)
             if field.strip().casefold() not in {name.strip().casefold() for name in known}:
                 _log.warning(
                     "%s: no document has the field %r, so none passes. Its fields are: %s",
@@ -151,5 +151,5 @@ class View:
                 )  # fmt: skip
         if days.any() and None not in self._noted:
             self._noted.add(None)
-            if count := filters.undated(self._shelf, days):
+            if count := filters.undated(self._corpus, days):
                 _log.warning("%s: %s undated documents are left out", self._name, f"{count:,}")

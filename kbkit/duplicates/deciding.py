@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbkit.duplicates.banding import roots
-from kbkit.duplicates.covering import covered
+from kbkit.duplicates.containment import contained
 from kbkit.duplicates.groups import Groups
 from kbkit.duplicates.links import Comparison, clusters
 from kbkit.execution.pool import Executor
 from kbkit.progress import stage
 from kbkit.records import Document
+from kbkit.store.corpus import Corpus, Positions
 from kbkit.store.ledger import NOBODY, Matches
 from kbkit.store.manifest import Settings
 from kbkit.store.shard import Shard
-from kbkit.store.shelf import Positions, Shelf
 
 _BATCH_BYTES = 8 << 20
 _GROUP_BYTES = 48 << 20
@@ -39,7 +39,7 @@ class _Batch:
     labels: Positions
 
 
-def decide(shelf: Shelf, groups: Groups, rule: Rule, executor: Executor) -> Matches:
+def decide(corpus: Corpus, groups: Groups, rule: Rule, executor: Executor) -> Matches:
     positions = groups.positions
     matches = Matches.unmatched(positions, groups.groups)
     copies = groups.originals != positions
@@ -48,7 +48,7 @@ def decide(shelf: Shelf, groups: Groups, rule: Rule, executor: Executor) -> Matc
 
     undecided = np.flatnonzero(~copies & rule.settings.finds_near_duplicates)
     while len(undecided):
-        batches, cut = _batches(shelf, positions[undecided], groups.groups[undecided], rule)
+        batches, cut = _batches(corpus, positions[undecided], groups.groups[undecided], rule)
         with stage("Comparing duplicates", sum(len(batch.positions) for batch in batches)) as step:
             for decided in executor.run(_decide_batch, batches):
                 rows = positions.searchsorted(decided.positions)
@@ -77,11 +77,11 @@ def _halved(before: Positions, after: Positions, groups: Positions) -> Positions
 
 
 def _batches(
-    shelf: Shelf, positions: Positions, groups: Positions, rule: Rule
+    corpus: Corpus, positions: Positions, groups: Positions, rule: Rule
 ) -> tuple[list[_Batch], np.ndarray]:
     """Batches of whole stretches, and for each position whether its group has several."""
     order = groups.argsort(kind="stable")
-    sizes = shelf.column("sizes", positions)[order].astype(np.int64)
+    sizes = corpus.column("sizes", positions)[order].astype(np.int64)
     groups = groups[order]
     offsets = sizes.cumsum() - sizes
     stretches = (offsets - offsets[groups.searchsorted(groups)]) // _GROUP_BYTES
@@ -98,7 +98,7 @@ def _batches(
         for chosen in np.split(np.arange(len(order)), np.flatnonzero(np.diff(numbers)) + 1):
             ascending = chosen[order[chosen].argsort()]
             members = positions[order[ascending]]
-            yield _Batch(list(shelf.locate(members)), rule, members, labels[ascending])
+            yield _Batch(list(corpus.locate(members)), rule, members, labels[ascending])
 
     return list(batches()) if len(order) else [], cut
 
@@ -121,7 +121,7 @@ def _decide_batch(batch: _Batch) -> Matches:
         for members in clusters(forest):
             outside = batch.rule.outside
             fixed = None if outside is None else bisect_left(positions[members], outside)
-            for hidden, survivor in covered([documents[index] for index in members], fixed):
+            for hidden, survivor in contained([documents[index] for index in members], fixed):
                 survivors[members[hidden]] = members[survivor]
         # What is still visible and linked disagrees in something, and is listed as such.
         broken = np.isin(forest.roots, forest.roots[survivors != NOBODY])

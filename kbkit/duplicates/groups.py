@@ -14,7 +14,7 @@ from kbkit.duplicates.banding import Banding, Sketches, agreement, band_keys, jo
 from kbkit.execution.kernels import kernel
 from kbkit.execution.pool import Executor, LocalPool
 from kbkit.store.arrays import Array, ranges, release
-from kbkit.store.shelf import Positions, Shelf
+from kbkit.store.corpus import Corpus, Positions
 
 _SKETCHES_AT_ONCE = 1 << 18
 _WORTH_TASKS = 1 << 19
@@ -41,14 +41,14 @@ class _Links(NamedTuple):
 class _Pass(NamedTuple):
     """One reading of some documents' digests or sketches. Positions travel as runs."""
 
-    shelf: Shelf
+    corpus: Corpus
     runs: tuple[Positions, Positions]
     banding: Banding | None = None
     band: int = 0
 
 
 def find_groups(
-    shelf: Shelf, positions: Positions, banding: Banding | None, executor: Executor | None = None
+    corpus: Corpus, positions: Positions, banding: Banding | None, executor: Executor | None = None
 ) -> Groups:
     """Group these documents. Without a banding, only exact copies belong together.
 
@@ -56,11 +56,11 @@ def find_groups(
     """
     if executor is None or len(positions) < _WORTH_TASKS:
         executor = LocalPool(workers=1)
-    [copies] = executor.run(_find_copies, [_Pass(shelf, _runs(positions))])
+    [copies] = executor.run(_find_copies, [_Pass(corpus, _runs(positions))])
     found = [copies]
     if banding:
         distinct = _runs(np.delete(positions, positions.searchsorted(copies.later)))
-        passes = (_Pass(shelf, distinct, banding, band) for band in range(banding.bands))
+        passes = (_Pass(corpus, distinct, banding, band) for band in range(banding.bands))
         found += executor.run(_find_candidates, passes)
     later, earlier = _joined(found)
     members = np.union1d(later, earlier)
@@ -93,7 +93,7 @@ def _colliding(task: _Pass, column: str, places: int) -> tuple[Array, Positions]
     """
     starts, ends = task.runs
     entries, count = np.empty(int((ends - starts).sum()), np.uint64), 0
-    for shard, span in task.shelf:
+    for shard, span in task.corpus:
         inside = slice(ends.searchsorted(span.start, "right"), starts.searchsorted(span.stop))
         positions = ranges(starts[inside].clip(span.start), ends[inside].clip(None, span.stop))
         if len(positions):
@@ -108,7 +108,7 @@ def _colliding(task: _Pass, column: str, places: int) -> tuple[Array, Positions]
 
 def _find_copies(task: _Pass) -> _Links:
     suspects = np.sort(_colliding(task, "digests", 8)[1])
-    return _links(suspects, first_equals(task.shelf.column("digests", suspects)))
+    return _links(suspects, first_equals(task.corpus.column("digests", suspects)))
 
 
 @kernel
@@ -142,7 +142,7 @@ def _find_candidates(task: _Pass) -> _Links:
     found = []
     for start, end in pairwise([*cuts, len(keys)]):
         members, places = np.unique(positions[start:end], return_inverse=True)
-        sketches, parents = task.shelf.column("sketches", members), np.arange(len(members))
+        sketches, parents = task.corpus.column("sketches", members), np.arange(len(members))
         _join_buckets(keys[start:end], sketches[places], places, task.banding.floor, parents)
         found.append(_links(members, parents))
     return _joined(found)
@@ -179,18 +179,18 @@ def _join_buckets(
         clusters = apart + 1
 
 
-def neighbours(shelf: Shelf, seeds: Positions, banding: Banding | None) -> Positions:
-    """Every position that may form a pair with a seed, and a few more, in one pass of the shelf."""
+def neighbours(corpus: Corpus, seeds: Positions, banding: Banding | None) -> Positions:
+    """Every position that may form a pair with a seed, and a few more, found in one pass."""
     name = "sketches" if banding else "digests"
     bands, places = banding[:2] if banding else (1, 8)
-    own = shelf.column(name, seeds)
+    own = corpus.column(name, seeds)
     own.flags.writeable = False
     bits = min(28, (2048 * len(seeds)).bit_length())
     wanted = np.zeros((bands, 1 << bits >> 3), np.uint8)
     for band in range(bands):
         _remember(wanted[band], band_keys(own, np.arange(len(seeds)), band, places))
     found = []
-    for shard, span in shelf:
+    for shard, span in corpus:
         found.append(np.flatnonzero(_recalled(shard.arrays[name], wanted, places)) + span.start)
         release(shard.arrays[name])
     return np.concatenate(found)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from kbkit.duplicates.covering import Wording
+from kbkit.duplicates.containment import Wording
 from kbkit.records import Document, Meta
 from kbkit.store.ledger import NOBODY
 from kbkit.store.snapshot import Snapshot
@@ -53,14 +53,14 @@ def list_duplicates(snapshot: Snapshot, name: str) -> Iterator[Duplicate]:
             round(similarity, 4),
             differences(document, other),
         )  # fmt: skip
-    outsiders = sorted(snapshot.ledger.outsiders.items())
-    documents = snapshot.documents(np.array([position for position, _ in outsiders], np.int64))
-    for document, (position, outsider) in zip(documents, outsiders, strict=True):
+    external = sorted(snapshot.ledger.external.items())
+    documents = snapshot.documents(np.array([position for position, _ in external], np.int64))
+    for document, (position, match) in zip(documents, external, strict=True):
         yield Duplicate(
             "hidden",
             snapshot.origin(position) or name,
             document.id, document.title, document.text, document.meta,
-            outsider.id, outsider.id, outsider.kb, round(outsider.similarity, 4),
+            match.id, match.id, match.kb, round(match.similarity, 4),
         )  # fmt: skip
 
 

@@ -17,8 +17,8 @@ from kbkit.retrieval.maxscore import own_scratch, search
 from kbkit.retrieval.probing import look_up, segment_arrays
 from kbkit.retrieval.queries import Queries
 from kbkit.retrieval.ranking import Ranking, Scope
+from kbkit.store.corpus import Corpus
 from kbkit.store.shard import State
-from kbkit.store.shelf import Shelf
 from kbkit.text.keys import keys_of
 
 _QUERIES_PER_BATCH = 256
@@ -41,28 +41,28 @@ class Weighting:
 
 
 class Bm25:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self._documents = sum(int(shard.counts[State.VISIBLE]) for shard in shelf.shards)
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._documents = sum(int(shard.counts[State.VISIBLE]) for shard in corpus.shards)
 
     @cached_property
     def _mean_length(self) -> float:
-        return sum(shard.visible_length for shard in self._shelf.shards) / self._documents or 1.0
+        return sum(shard.visible_length for shard in self._corpus.shards) / self._documents or 1.0
 
     @cached_property
     def _segments(self) -> NDArray[np.int64]:
-        shards = self._shelf.shards
+        shards = self._corpus.shards
         return address_table([segment_arrays(each) for shard in shards for each in shard.segments])
 
     @cached_property
     def _whole_scope(self) -> NDArray[np.int64]:
-        return self._scopes(self._shelf.masks)
+        return self._scopes(self._corpus.masks)
 
     def _scopes(self, hidden: list[NDArray[np.uint8]]) -> NDArray[np.int64]:
         return address_table(
             [
                 (rows[each.rows], shard.arrays["days"][1, each.rows])
-                for shard, rows in zip(self._shelf.shards, hidden, strict=True)
+                for shard, rows in zip(self._corpus.shards, hidden, strict=True)
                 for each in shard.segments
             ]
         )
@@ -83,8 +83,8 @@ class Bm25:
         constants = np.array(
             [weighting.title_weight, k1 * (1 - b), k1 * b / self._mean_length], "f4"
         )
-        # The tables hold addresses alone. The shelf and `scope` keep the arrays alive.
-        unfiltered = scope.hidden is self._shelf.masks
+        # The tables hold addresses alone. The corpus and `scope` keep the arrays alive.
+        unfiltered = scope.hidden is self._corpus.masks
         scopes = self._whole_scope if unfiltered else self._scopes(scope.hidden)
         cores = usable_cores()
         size = min(_QUERIES_PER_BATCH, max(16, -(-len(queries) // cores)), max(1, (1 << 22) // k))

@@ -7,8 +7,8 @@ from kbkit.errors import ModelError
 from kbkit.models.checkpoint import locate
 from kbkit.models.encoder import Encoder
 from kbkit.retrieval.ranking import Ranking, Scope
+from kbkit.store.corpus import Corpus
 from kbkit.store.manifest import Embedding
-from kbkit.store.shelf import Shelf
 
 _PROBE = "Whales are mammals, and they breathe air."
 
@@ -37,10 +37,10 @@ def encoder_for(embedding: Embedding, device: str | None = None) -> Encoder:
     return encoder
 
 
-def nearest(shelf: Shelf, queries: NDArray[np.float32], k: int, scope: Scope) -> list[Ranking]:
+def nearest(corpus: Corpus, queries: NDArray[np.float32], k: int, scope: Scope) -> list[Ranking]:
     scores = np.zeros((len(queries), 0), np.float32)
     positions = np.zeros((len(queries), 0), np.int64)
-    for (shard, span), hidden in zip(shelf, scope.hidden, strict=True):
+    for (shard, span), hidden in zip(corpus, scope.hidden, strict=True):
         assert shard.vectors  # A knowledge base has vectors for all of its shards or for none.
         width = min(k, len(hidden))
         found, rows = np.empty((len(queries), width), "f4"), np.empty((len(queries), width), "i8")

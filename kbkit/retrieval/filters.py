@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from kbkit.errors import InputError, OptionError
 from kbkit.records import Claim
 from kbkit.retrieval.protocol import Before, Where, accepted
+from kbkit.store.corpus import Corpus
 from kbkit.store.facets import facet
-from kbkit.store.shelf import Shelf
 from kbkit.text.dates import is_day_first, readings
 from kbkit.text.keys import keys_of
 
@@ -65,29 +65,29 @@ def cutoff_ordinals(before: Before, queries: int) -> NDArray[np.int32]:
     return np.array([0 if day is None else cutoff_day(day).toordinal() for day in before], np.int32)
 
 
-def hidden_rows(shelf: Shelf, where: Where | None) -> list[NDArray[np.uint8]]:
+def hidden_rows(corpus: Corpus, where: Where | None) -> list[NDArray[np.uint8]]:
     """For each shard, non-zero in each row that is masked or fails `where`."""
-    masks = shelf.masks
+    masks = corpus.masks
     for field, wanted in (where or {}).items():
         keys = keys_of(facet(field, value) for value in accepted(wanted))
         failing = [np.ones(len(mask), np.uint8) for mask in masks]
-        for shard, rows in zip(shelf.shards, failing, strict=True):
+        for shard, rows in zip(corpus.shards, failing, strict=True):
             rows[shard.rows_with("facet", keys)] = 0
         masks = list(map(np.bitwise_or, masks, failing, strict=True))
     return masks
 
 
-def fields(shelf: Shelf) -> list[str]:
+def fields(corpus: Corpus) -> list[str]:
     """The meta fields that `where` can name."""
-    lists = (msgspec.json.decode(shard.arrays["facet_fields"].data) for shard in shelf.shards)
+    lists = (msgspec.json.decode(shard.arrays["facet_fields"].data) for shard in corpus.shards)
     return sorted({field for names in lists for field in names})
 
 
-def undated(shelf: Shelf, days: NDArray[np.int32]) -> int:
+def undated(corpus: Corpus, days: NDArray[np.int32]) -> int:
     """Visible documents with no date, or one too vague to place before or after a cut-off."""
     days = np.unique(days[days > 0])
     count = 0
-    for shard in shelf.shards:
+    for shard in corpus.shards:
         first, last = shard.arrays["days"]
         vague = days.searchsorted(first, "right") < days.searchsorted(last, "right")
         count += int(np.count_nonzero((shard.states == 0) & (vague if len(first) else True)))

@@ -79,10 +79,10 @@ def _trained(samples: list[bytes]) -> bytes:
 
 
 class BlockWriter:
-    """`hasty` spends disk to save time, for a shard that will soon be copied."""
+    """`fast` spends disk to save time, for a shard that will soon be copied."""
 
-    def __init__(self, folder: Path, *, hasty: bool) -> None:
-        self._folder, self._hasty = folder, hasty
+    def __init__(self, folder: Path, *, fast: bool) -> None:
+        self._folder, self._fast = folder, fast
         self._path = scratch_path(folder)
         self._dictionary = b""
         self._rows = [0]
@@ -101,11 +101,11 @@ class BlockWriter:
             header = lengths[first * _FIELDS : end * _FIELDS].data
             return b"".join([header, utf8[starts[first] : starts[end]]])
 
-        if len(self._rows) == 1 and len(blocks) >= 6 * _TRAINING_BLOCKS and not self._hasty:
+        if len(self._rows) == 1 and len(blocks) >= 6 * _TRAINING_BLOCKS and not self._fast:
             chosen = blocks[:: len(blocks) // _TRAINING_BLOCKS]
             self._dictionary = _trained([content(*block)[:_BLOCK_BYTES] for block in chosen])
         compressor = zstandard.ZstdCompressor(
-            level=-3 if self._hasty else 3,
+            level=-3 if self._fast else 3,
             dict_data=zstandard.ZstdCompressionDict(self._dictionary),
             write_checksum=True,
         )

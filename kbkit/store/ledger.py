@@ -10,8 +10,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from kbkit.store.arrays import as_array, map_arrays, write_arrays
+from kbkit.store.corpus import Positions
 from kbkit.store.manifest import Part
-from kbkit.store.shelf import Positions
 
 NOBODY = -1
 
@@ -45,7 +45,7 @@ class Matches(NamedTuple):
         return both.select(both.positions.argsort(kind="stable"))
 
 
-class Outsider(Struct, frozen=True):
+class ExternalMatch(Struct, frozen=True):
     """A document in another knowledge base that stands in for one here."""
 
     kb: str
@@ -58,7 +58,7 @@ class Ledger:
     matches: Matches = field(default_factory=Matches.none)
     renames: dict[int, str] = field(default_factory=dict)
     """The id by which a position is known, where an earlier document had its own."""
-    outsiders: dict[int, Outsider] = field(default_factory=dict)
+    external: dict[int, ExternalMatch] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path, part: Part | None) -> Ledger:
@@ -68,13 +68,13 @@ class Ledger:
         return cls(
             Matches(*(arrays[name] for name in Matches._fields)),
             msgspec.json.decode(arrays["renames"].data, type=dict[int, str]),
-            msgspec.json.decode(arrays["outsiders"].data, type=dict[int, Outsider]),
+            msgspec.json.decode(arrays["outsiders"].data, type=dict[int, ExternalMatch]),
         )
 
     def write(self, folder: Path) -> Part | None:
-        if not (len(self.matches.positions) or self.renames or self.outsiders):
+        if not (len(self.matches.positions) or self.renames or self.external):
             return None
-        strings = {"renames": as_array(self.renames), "outsiders": as_array(self.outsiders)}
+        strings = {"renames": as_array(self.renames), "outsiders": as_array(self.external)}
         return write_arrays(folder, "ledger", self.matches._asdict() | strings)
 
     def without(self, dropped: Positions) -> Ledger:
@@ -83,12 +83,12 @@ class Ledger:
         def moved(positions: Positions) -> Positions:
             return positions - dropped.searchsorted(positions)
 
-        def keys(table: dict[int, str] | dict[int, Outsider]) -> list[int]:
+        def keys(table: dict[int, str] | dict[int, ExternalMatch]) -> list[int]:
             return list(map(int, moved(np.array(list(table), np.int64))))
 
         *references, similarities = self.matches
         return Ledger(
             Matches._make([*map(moved, references), similarities]),
             dict(zip(keys(self.renames), self.renames.values(), strict=True)),
-            dict(zip(keys(self.outsiders), self.outsiders.values(), strict=True)),
+            dict(zip(keys(self.external), self.external.values(), strict=True)),
         )

@@ -41,7 +41,7 @@ class ShardWriter:
     ) -> None:
         self._folder, self._chunked = folder, chunked
         self._indexed, self._sketched = indexed, sketched
-        self._blocks = BlockWriter(folder, hasty=not indexed)
+        self._blocks = BlockWriter(folder, fast=not indexed)
         self._facets = FacetWriter()
         self._arrays: dict[str, Array] = {}
         self._columns: dict[str, list[Array]] = defaultdict(list)

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from kbkit.errors import DamagedError
 from kbkit.records import Document
 from kbkit.store.arrays import map_arrays
+from kbkit.store.corpus import Corpus, Positions
 from kbkit.store.ledger import Ledger
 from kbkit.store.manifest import Manifest, read_manifest
 from kbkit.store.parts import damaged, fault
 from kbkit.store.shard import Shard, State
-from kbkit.store.shelf import Positions, Shelf
 from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 
@@ -56,7 +56,7 @@ class Snapshot:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         allow_open_files(len(manifest.shards))
         self.folder, self.manifest = folder, manifest
-        self.shelf = Shelf([Shard(folder, entry) for entry in manifest.shards])
+        self.corpus = Corpus([Shard(folder, entry) for entry in manifest.shards])
         self.ledger = Ledger.read(folder, manifest.ledger)
         self.graph_arrays = map_arrays(folder, manifest.graph) if manifest.graph else {}
 
@@ -65,28 +65,28 @@ class Snapshot:
         return self.manifest.settings.chunk is not None
 
     def count(self, *states: State) -> int:
-        return sum(int(shard.counts[state]) for shard in self.shelf.shards for state in states)
+        return sum(int(shard.counts[state]) for shard in self.corpus.shards for state in states)
 
     def document(self, position: int) -> Document:
         return renamed(
-            self.shelf.document(position), self.ledger.renames.get(position), self.chunked
+            self.corpus.document(position), self.ledger.renames.get(position), self.chunked
         )
 
     def documents(self, positions: Positions) -> Iterator[Document]:
-        stored = self.shelf.documents(positions)
+        stored = self.corpus.documents(positions)
         if not self.ledger.renames:
             return stored
         names = map(self.ledger.renames.get, positions.tolist())
         return map(renamed, stored, names, repeat(self.chunked))
 
     def visible(self) -> Iterator[tuple[int, Document]]:
-        for shard, span in self.shelf:
+        for shard, span in self.corpus:
             positions = np.flatnonzero(shard.states == State.VISIBLE) + span.start
             yield from zip(positions.tolist(), self.documents(positions), strict=True)
 
     def state(self, position: int) -> State:
-        number = bisect_right(self.shelf.starts, position) - 1
-        return State(self.shelf.shards[number].states[position - self.shelf.starts[number]])
+        number = bisect_right(self.corpus.starts, position) - 1
+        return State(self.corpus.shards[number].states[position - self.corpus.starts[number]])
 
     def origin(self, position: int) -> str | None:
         """The member that a merged union has this document from."""
@@ -97,7 +97,7 @@ class Snapshot:
     def get(self, id: str) -> Document | None:
         """The visible document or passage with this id."""
         name = whole_id(id) if self.chunked else id
-        for position in chain(self._renamed.get(name, ()), self.shelf.with_id(keys_of([name])[0])):
+        for position in chain(self._renamed.get(name, ()), self.corpus.with_id(keys_of([name])[0])):
             if (
                 self.state(position) == State.VISIBLE
                 and (found := self.document(position)).id == id
@@ -109,7 +109,7 @@ class Snapshot:
         """Positions by id, duplicates included. A chunked document's id finds all its passages."""
         wanted = {*ids, *map(whole_id, ids)} if self.chunked else set(ids)
         renames = [position for name in wanted for position in self._renamed.get(name, ())]
-        stored = self.shelf.with_ids(np.unique(keys_of(wanted)))
+        stored = self.corpus.with_ids(np.unique(keys_of(wanted)))
         positions = np.union1d(stored, np.array(renames, np.int64))
         found: dict[str, list[int]] = {name: [] for name in ids}
         for position, document in zip(positions.tolist(), self.documents(positions), strict=True):

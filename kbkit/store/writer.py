@@ -116,19 +116,19 @@ class Finished(Protocol):
     def parts(self) -> list[Part]: ...
 
 
-def once[Receipt: Finished](
-    folder: Path, key: str, kind: type[Receipt], work: Callable[[], Receipt]
-) -> Receipt:
+def once[TaskOutput: Finished](
+    folder: Path, key: str, kind: type[TaskOutput], work: Callable[[], TaskOutput]
+) -> TaskOutput:
     """Do `work`, unless an interrupted run did it. `key` must cover all that the work reads."""
     path = folder / PENDING / f"{key}.json"
     with suppress(FileNotFoundError, msgspec.DecodeError):
-        receipt = msgspec.json.decode(path.read_bytes(), type=kind)
-        if not any(fault(folder, part, thorough=True) for part in receipt.parts()):
-            return receipt
-    receipt = work()
-    if receipt.parts():
-        write_whole(folder, path, msgspec.json.encode(receipt))
-    return receipt
+        output = msgspec.json.decode(path.read_bytes(), type=kind)
+        if not any(fault(folder, part, thorough=True) for part in output.parts()):
+            return output
+    output = work()
+    if output.parts():
+        write_whole(folder, path, msgspec.json.encode(output))
+    return output
 
 
 def name_of(folder: Path) -> str:

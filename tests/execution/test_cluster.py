@@ -67,7 +67,7 @@ def test_a_build_equals_the_local_one_though_a_node_is_killed(cluster, tmp_path)
     queries = [article(seed, 1) for seed in range(20)]
     assert results(spread, queries) == results(local, queries)
     ours, theirs = (
-        np.concatenate([shard.vectors.vectors() for shard in kb.snapshots[0][1].shelf.shards])
+        np.concatenate([shard.vectors.vectors() for shard in kb.snapshots[0][1].corpus.shards])
         for kb in (spread, local)
     )
     assert np.allclose(ours, theirs, atol=0.02)

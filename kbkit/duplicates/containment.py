@@ -21,12 +21,12 @@ class Wording(NamedTuple):
         text = plain(document.text)
         return cls(plain(document.title), [text[start:end] for start, end in sentence_spans(text)])
 
-    def covers(self, other: Wording) -> bool:
+    def contains(self, other: Wording) -> bool:
         remaining = iter(self.sentences)
         return other.title in ("", self.title) and all(s in remaining for s in other.sentences)
 
 
-def covered(documents: Sequence[Document], fixed: int | None = None) -> Iterator[tuple[int, int]]:
+def contained(documents: Sequence[Document], fixed: int | None = None) -> Iterator[tuple[int, int]]:
     """Each document that can be hidden, with its survivor, as indexes.
 
     The survivor is the one with the most sentences, then with a title, then the earliest. With
@@ -52,7 +52,7 @@ def covered(documents: Sequence[Document], fixed: int | None = None) -> Iterator
         survivor = None
         if fixed is None or index >= fixed:
             rarest = min((holders[mark] for mark in marks), key=len)[:_MOST_TRIES]
-            survivor = next((other for other in rarest if wordings[other].covers(wording)), None)
+            survivor = next((other for other in rarest if wordings[other].contains(wording)), None)
         if survivor is not None:
             yield index, survivor
         elif fixed is None or index < fixed:

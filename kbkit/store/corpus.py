@@ -15,7 +15,7 @@ from kbkit.store.shard import Shard
 type Positions = NDArray[np.int64]
 
 
-class Shelf:
+class Corpus:
     """Methods that take positions need them in ascending order."""
 
     def __init__(self, shards: Sequence[Shard]) -> None:
