@@ -1,5 +1,6 @@
 """Which field of a record is its id, its title and its text, by the names that people use."""
 
+import ast
 import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -24,12 +25,16 @@ TEXT_FIELDS += ["abstract", "article", "document", "paragraph", "description", "
 CLAIM_FIELDS = ["claim", "claimtext", "claims", "statement", "statements", "assertion", "sentence"]
 CLAIM_FIELDS += ["hypothesis", "query", "question", "text"]
 RELATION_FIELDS = ["relation", "predicate"]
+REVIEW_FIELDS = ["claimreviewed", "claimreview", "textualrating", "reviewrating", "claimant"]
+REVIEW_FIELDS += ["claimreviewtextualrating", "claimreview0textualrating", "factchecker"]
+REVIEW_FIELDS += ["claim", "claimtext", "statement"]
 _DATE_FIELDS = ["published", "publishedat", "publisheddate", "publishdate", "publicationdate"]
 _DATE_FIELDS += ["pubdate", "datepublished", "datepublish"]
 _STANDARD_META = ("date", "source", "url", "year", "doi")
 COMMON_FIELDS = frozenset((*ID_FIELDS, *TITLE_FIELDS, *_STANDARD_META, "label", "verdict"))
 COMMON_FIELDS |= {"head", "tail", "subject", "object"}
 
+_LITERAL_CHARACTERS = 100_000  # Python's parser takes hundreds of bytes for each.
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
 
@@ -46,7 +51,7 @@ def header_keys(options: ReadOptions) -> Sequence[str]:
     """A source's header names one of these."""
     if options.format == "triples":
         return RELATION_FIELDS
-    return wanted_keys(options.text_field, TEXT_FIELDS + RELATION_FIELDS)
+    return wanted_keys(options.text_field, TEXT_FIELDS + RELATION_FIELDS + REVIEW_FIELDS)
 
 
 def find_field(names: Sequence[str], chosen: str | None, usual: Sequence[str]) -> str | None:
@@ -90,6 +95,19 @@ def as_prose(value: object, role: str) -> str:
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return " ".join(filter(None, map(str.strip, value)))
     raise MalformedError(f"the {role} is not text but {reprlib.repr(value)}")
+
+
+def as_object(value: object) -> Any:
+    """The list or object that a cell holds as JSON or, from pandas, as Python. Else the value."""
+    if not isinstance(value, str) or not value.startswith(("{", "[")):
+        return value
+    try:
+        return msgspec.json.decode(value)
+    except msgspec.DecodeError, RecursionError:
+        try:
+            return ast.literal_eval(value) if len(value) < _LITERAL_CHARACTERS else value
+        except SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
+            return value
 
 
 def plain_reader(names: Sequence[str], options: ReadOptions) -> Callable[[Fields], Document]:

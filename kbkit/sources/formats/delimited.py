@@ -9,7 +9,7 @@ from kbkit.files.inputs import FileError, SourceFile
 from kbkit.sources.cutting import packed_pieces
 from kbkit.sources.fields import RELATION_FIELDS, header_keys, missing_field
 from kbkit.sources.headers import find_header, is_id_and_text
-from kbkit.sources.layouts import documents, layout_of
+from kbkit.sources.layouts import documents, is_readable, layout_of
 from kbkit.sources.pieces import Piece, ReadOptions, Record, Rejected
 from kbkit.sources.rows import SEPARATORS, opening_rows
 from kbkit.sources.tables import Delimited, Table, named_cells
@@ -24,6 +24,8 @@ def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
         table = text.with_columns(["id", "text"], "\t")
     if table is None:
         raise no_text_column(file, options, text.likely_header())
+    if not is_readable(table.header, options):
+        raise no_text_column(file, options, table.header)
     return table_pieces(table)
 
 

@@ -1,8 +1,9 @@
 """Workbooks from Excel and LibreOffice: every visible sheet that has a header."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date, time
+from functools import partial
 from itertools import chain, islice
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -12,6 +13,7 @@ from kbkit.files.unpacking import unzipped_size
 from kbkit.sources.fields import as_label, header_keys
 from kbkit.sources.formats.delimited import no_text_column, parse, table_pieces
 from kbkit.sources.headers import OPENING_ROWS, likeliest_header, widest
+from kbkit.sources.layouts import is_readable
 from kbkit.sources.pieces import Piece, ReadOptions
 from kbkit.sources.rows import Row
 from kbkit.sources.tables import Table, note_header, table_of
@@ -60,11 +62,13 @@ class Workbook:
             except PasswordError:
                 raise FileError(file.name, "it has a password. Save a copy without one") from None
 
-    def tables(self, text_fields: Collection[str], role: str) -> Iterator[Table]:
+    def tables(
+        self, text_fields: Collection[str], role: str, suits: Callable[[list[str]], bool] = bool
+    ) -> Iterator[Table]:
         """The sheets that name one of `text_fields`. If there are any, the others get a note."""
         passed_over, found = [], False
         for sheet in self._sheets():
-            if table := sheet.under_header(text_fields):
+            if (table := sheet.under_header(text_fields)) and suits(table.header):
                 found = True
                 yield table
             else:
@@ -88,7 +92,9 @@ class Workbook:
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
     workbook, table = Workbook(file), None
-    for table in workbook.tables(header_keys(options), "text"):
+    for table in workbook.tables(
+        header_keys(options), "text", partial(is_readable, options=options)
+    ):
         yield from table_pieces(table)
     if table is None:
         raise no_text_column(file, options, workbook.first_sheet().likely_header())

@@ -3,12 +3,13 @@
 A layout is recognised record by record, and is the same in JSON Lines, JSON, a table or Parquet.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from importlib import import_module
 
 from kbkit.records import Document, Meta
-from kbkit.sources.fields import Fields, field_key, plain_reader
+from kbkit.sources.claim_reviews import may_hold_reviews
+from kbkit.sources.fields import TEXT_FIELDS, Fields, field_key, find_field, plain_reader
 from kbkit.sources.layouts.triples import exported_edge, is_edge
 from kbkit.sources.pieces import (
     NESTING_LEVELS,
@@ -21,10 +22,12 @@ from kbkit.sources.pieces import (
 
 type Located = tuple[int, Fields] | Rejected
 """A record with the number of its line."""
+type Reader = Callable[[Fields], Record | list[Record]]
 
 # Each name is a module here with `read(fields, options)`. A record has the layout if it has all
 # the fields of one of its signatures and, where that ends in a full stop, no others.
-SIGNATURES = {
+SIGNATURES: dict[str, list[str]] = {
+    "claimreview": [],  # Known by `may_hold_reviews`.
     "fever": ["id text lines"],
     "cirrus": [
         "namespace title text sourcetext",
@@ -76,7 +79,9 @@ def documents(rows: Iterable[Located], source: str, options: ReadOptions) -> Ite
             record = Rejected(source, line, str(error))
         except RecursionError:
             record = Rejected(source, line, TOO_DEEP)
-        if record is not None:
+        if isinstance(record, list):
+            yield from record
+        else:
             yield record
 
 
@@ -101,7 +106,7 @@ def plain(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], Do
 
 
 @lru_cache(maxsize=1024)
-def _reader(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], Record | None]:
+def _reader(names: tuple[str, ...], options: ReadOptions) -> Reader:
     layout = options.format if options.format in SIGNATURES else layout_of(names, options)
     if layout == "triples" and "meta" in names and "text" in names:  # A graph's export.
         layout = None
@@ -110,9 +115,20 @@ def _reader(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], 
     return partial(_read_as, layout, import_module(f"{__name__}.{layout}").read, options)
 
 
+def is_readable(names: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a table with these columns holds documents or edges."""
+    return bool(
+        options.format in SIGNATURES
+        or layout_of(tuple(names), options)
+        or find_field(names, options.text_field, TEXT_FIELDS)
+    )
+
+
 def layout_of(names: tuple[str, ...], options: ReadOptions) -> str | None:
     if options.id_field or options.title_field or options.text_field or options.format == "plain":
         return None
+    if may_hold_reviews(names):
+        return "claimreview"
     keys = set(map(field_key, names))
     for layout, signatures in SIGNATURES.items():
         for signature in signatures:
@@ -127,10 +143,10 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> str | None:
 
 def _read_as(
     layout: str,
-    read: Callable[[Fields, ReadOptions], Record | None],
+    read: Callable[[Fields, ReadOptions], Record | list[Record]],
     options: ReadOptions,
     fields: Fields,
-) -> Record | None:
+) -> Record | list[Record]:
     try:
         record = read(fields, options)
         if isinstance(record, Document) and {

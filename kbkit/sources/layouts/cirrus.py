@@ -2,15 +2,15 @@
 
 from kbkit.records import Document
 from kbkit.sources.fields import Fields, known, missing_field
-from kbkit.sources.pieces import Filtered, MalformedError, ReadOptions
+from kbkit.sources.pieces import Filtered, MalformedError, ReadOptions, Record
 from kbkit.sources.wikitext import plain_wikitext
 
 
-def read(fields: Fields, options: ReadOptions) -> Document | Filtered | None:
+def read(fields: Fields, options: ReadOptions) -> Record | list[Record]:
     if "index" in fields and len(fields) == 1:
         if not isinstance(fields["index"], dict):
             raise MalformedError(missing_field("text", None, ["index"]))
-        return None  # An order to Elasticsearch, before each page.
+        return []  # An order to Elasticsearch, before each page.
     if int(fields["namespace"]) != 0:
         return Filtered("not an article")
     text = fields["text"] or ""
