@@ -5,38 +5,97 @@ from collections.abc import Iterator
 
 import sentencex
 
+from kbkit.text import wordlists
+
 type Span = tuple[int, int]
 
 # sentencex takes quadratic time on a long paragraph, so it sees this many characters at a time.
-_WINDOW = 4000
+# Text that runs on for longer is cut at a space.
+LONGEST_SENTENCE = 4000
+# sentencex never cuts between quotation marks, so a stray one joins sentences into one this long.
+_SUSPECT_LENGTH = 700
+_LONGEST_ABBREVIATION = 7
+_PLAIN_END = re.compile(r"[.!?][\"'”’)\]]{0,2}\s+(?=[\"'“‘]?[A-Z])")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+")
+_NEXT_WORD = re.compile(r"[\"'“‘(\[*_]*+(\w*+)")
+_CLOSING_MARKS = re.compile(r"[*_]{1,3}(?:\s+|$)")
 _SINGLE_QUOTE = re.compile("[‘’‚‛]")
 _DOUBLE_QUOTE = re.compile("[“”„‟«»]")
+_SHORTENED = wordlists.TITLES | wordlists.ABBREVIATIONS | wordlists.BEFORE_NUMBERS
 
 
-def sentence_spans(text: str) -> list[Span]:
-    """Where each sentence starts and ends, without the space around it."""
-    return [
-        span for paragraph in _PARAGRAPH.finditer(text) for span in _split(text, *paragraph.span())
-    ]
+def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """Where each sentence of `text[start:end]` starts and ends, without the space around it."""
+    paragraphs = _PARAGRAPH.finditer(text, start, len(text) if end is None else end)
+    return [span for paragraph in paragraphs for span in _split(text, *paragraph.span())]
 
 
 def _split(text: str, start: int, end: int) -> Iterator[Span]:
     while start < end:
-        stop = min(end, start + _WINDOW)
-        found = sentencex.get_sentence_boundaries("en", text[start:stop])
-        cuts = [start + sentence["end_index"] for sentence in found[:-1]]
+        stop = min(end, start + LONGEST_SENTENCE)
+        window = text[start:stop]
+        cuts = _cuts(window)
         # A window's last sentence may go on past it, and is then read again with the next one.
         if stop == end:
-            cuts.append(end)
-        elif not cuts or cuts[-1] == start:
-            cuts = [text.rfind(" ", start + 1, stop) + 1 or stop]
+            cuts.append(len(window))
+        elif not cuts:
+            cuts = [window.rfind(" ", 1) + 1 or len(window)]
+        first = 0
         for cut in cuts:
-            sentence = text[start:cut]
+            sentence = window[first:cut]
             if trimmed := sentence.strip():
-                first = cut - len(sentence.lstrip())
+                first = start + cut - len(sentence.lstrip())
                 yield first, first + len(trimmed)
-            start = cut
+            first = cut
+        start += first
+
+
+def _cuts(text: str) -> list[int]:
+    """Where each sentence but the first starts."""
+    cuts, first = [], 0
+    for cut in _proposed_cuts(text):
+        if not text[cut - 1].isspace() and (marks := _CLOSING_MARKS.match(text, cut)):
+            cut = marks.end()
+        if first < cut < len(text) and _ends_sentence(text, first, cut):
+            cuts.append(first := cut)
+    return cuts
+
+
+def _proposed_cuts(text: str) -> Iterator[int]:
+    first = 0
+    for sentence in sentencex.get_sentence_boundaries("en", text):
+        cut = sentence["end_index"]
+        if cut - first > _SUSPECT_LENGTH:
+            yield from (each.end() for each in _PLAIN_END.finditer(text, first, cut))
+        yield (first := cut)
+
+
+def _ends_sentence(text: str, first: int, cut: int) -> bool:
+    """Whether the punctuation before `cut` is no part of an abbreviation or a dotted name."""
+    if text[cut - 1] in ".?!":
+        return _next_word(text, cut) in wordlists.STARTERS
+    *_, last = text[max(first, cut - 24) : cut].split() or [""]
+    if last[-1:] != "." or last == ".":
+        return True
+    word = last[:-1].lstrip("\"'“‘([*_~")
+    if word in _SHORTENED or word.lower() in _SHORTENED:
+        following = _next_word(text, cut)
+        if word.lower() in wordlists.BEFORE_NUMBERS and following[:1].isdigit():
+            return False
+        if word in wordlists.TITLES or word.lower() in wordlists.ABBREVIATIONS:
+            return following in wordlists.STARTERS
+    # Where sentences open with a capital, a small letter shows an abbreviation that is not listed.
+    if text[cut].islower() and text[first].isupper():
+        following = _next_word(text, cut)
+        return len(word) > _LONGEST_ABBREVIATION or not (
+            following.isalpha() and following.islower()
+        )
+    return True
+
+
+def _next_word(text: str, at: int) -> str:
+    found = _NEXT_WORD.match(text, at)
+    return found[1] if found else ""
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,207 @@
+"""A text's statements, each with the headings, lead-in, header and speaker that give it meaning."""
+
+from msgspec import Struct
+
+from kbkit.text import wordlists
+from kbkit.text.blocks import UNMARKED_HEADING, Block, Kind, blocks
+from kbkit.text.inline import without_markup
+from kbkit.text.labels import Label, Labels, Role
+from kbkit.text.sentences import sentence_spans
+
+__all__ = ["Kind", "Statement", "joined", "statements"]
+
+# Items nested deeper than this count as being at this depth, which bounds a lead-in's length.
+_DEEPEST_ITEM = 8
+_SHORT_CAPTION = 120
+_CLOSERS = "\"'”’)]*_ "
+
+
+class Statement(Struct, frozen=True, gc=False):
+    """A sentence, a sentence of a list item, or a table row: `text[start:end]`, verbatim."""
+
+    start: int
+    end: int
+    kind: Kind = Kind.SENTENCE
+    block: int = 0
+    """The number of its paragraph, list or table."""
+    headings: tuple[str, ...] = ()
+    lead_in: str = ""
+    """The question that it answers, a label such as Myth, a caption or lead-in, parent items."""
+    header: tuple[str, ...] = ()
+    speaker: str = ""
+    is_question: bool = False
+
+
+def statements(text: str) -> list[Statement]:
+    """The statements of Markdown or plain text, in order. A heading over nothing is one too."""
+    reader = _Reader(text)
+    for block in blocks(text):
+        reader.read(block)
+    reader.close_headings(0)
+    return reader.found
+
+
+def joined(*pieces: str) -> str:
+    """Pieces of context on one line, with a colon after each that has no punctuation of its own."""
+    *leading, last = [piece for piece in pieces if piece] or [""]
+    ends = (".", ":", "?", "!")
+    return " ".join([*(p if p.rstrip(_CLOSERS).endswith(ends) else f"{p}:" for p in leading), last])
+
+
+class _Reader:
+    """The context in force as blocks are read from top to bottom."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.labels = Labels(text)
+        self.found: list[Statement] = []
+        self.number = -1
+        self.previous = Kind.HEADING
+        self.open_headings: list[tuple[Block, int]] = []
+        self.headings: tuple[str, ...] = ()
+        self.speaker = self.question = self.label = self.caption = ""
+        self.speaker_stays = self.question_stays = False
+        self.items: list[tuple[int, str]] = []
+        """The indent of each open list level, and the lead-in of its items."""
+        self.item_start = 0
+
+    def read(self, block: Block) -> None:
+        if block.kind is Kind.HEADING:
+            self._heading(block)
+        elif block.kind is Kind.ROW:
+            self._row(block)
+        elif block.kind is Kind.ITEM:
+            self._item(block)
+        else:
+            self._paragraph(block)
+        self.previous = block.kind
+
+    def close_headings(self, level: int) -> None:
+        while self.open_headings and self.open_headings[-1][0].level >= level:
+            block, count = self.open_headings.pop()
+            self.headings = self.headings[:-1]
+            if count == len(self.found):
+                self.number += 1
+                place = block.start, block.end, Kind.HEADING, self.number, self.headings
+                self.found.append(Statement(*place, is_question=self._asks(*place[:2])))
+
+    def _heading(self, block: Block) -> None:
+        is_unmarked = block.level == UNMARKED_HEADING
+        if is_unmarked and (self._asks(block.start, block.end) or self._label_of(block)):
+            self._paragraph(Block(Kind.SENTENCE, block.start, block.end))
+            self.question_stays = bool(self.question)
+            return
+        self.close_headings(block.level)
+        self.open_headings.append((block, len(self.found)))
+        self.headings += (self._words(block.start, block.end),)
+        self.question = self.label = self.caption = ""
+        # A short line in a transcript, such as APPLAUSE, does not end the turn.
+        if not (is_unmarked and self.speaker_stays):
+            self.speaker = ""
+
+    def _label_of(self, block: Block) -> Label | None:
+        label = self.labels.at(block.start, block.end)
+        return label if label and label.role is not Role.SECTION else None
+
+    def _row(self, block: Block) -> None:
+        if block.opens:
+            self.items = [(0, self._open_list())]
+        place = block.start, block.end, Kind.ROW, self.number, self.headings
+        self.found.append(Statement(*place, self.items[0][1], block.header, self.speaker))
+
+    def _item(self, block: Block) -> None:
+        if self.previous is not Kind.ITEM:
+            self.items = [(block.level, self._open_list())]
+        elif block.level > self.items[-1][0] and len(self.items) < _DEEPEST_ITEM:
+            parent = self.found[self.item_start :]
+            words = self._words(parent[0].start, parent[-1].end) if parent else ""
+            if len(words) > 2 * _SHORT_CAPTION:
+                words = self._words(parent[-1].start, parent[-1].end)
+            self.items.append((block.level, joined(self.items[-1][1], self.label, words)))
+        while len(self.items) > 1 and block.level <= self.items[-2][0]:
+            self.items.pop()
+        if block.opens:
+            self.item_start, self.label, self.question = len(self.found), "", ""
+        self._sentences(block, self.items[-1][1])
+
+    def _open_list(self) -> str:
+        """Start a list or table, and return its lead-in."""
+        self.number += 1
+        caption = self.caption
+        if not caption and self.previous is Kind.SENTENCE and self.found:
+            last = self.found[-1]
+            words = self._words(last.start, last.end)
+            is_pointer = not wordlists.POINTERS.isdisjoint(words.lower().rstrip(".").split())
+            is_above = last.block == self.number - 1 and not last.is_question
+            if is_above and (is_pointer or len(words) <= _SHORT_CAPTION):
+                caption = words
+        lead_in = joined(self.question, self.label, caption)
+        self.label = self.caption = ""
+        return lead_in
+
+    def _paragraph(self, block: Block) -> None:
+        self.number += 1
+        # A label or question that ends a paragraph holds for the next one.
+        is_answered = bool(self.found) and not self.found[-1].is_question
+        if is_answered and not self.question_stays:
+            self.question = ""
+        if not self.speaker_stays and not self.caption:
+            self.speaker = ""
+        caption, self.label, self.caption = (
+            joined(self.label * bool(self.caption), self.caption),
+            "",
+            "",
+        )
+        self._sentences(block, caption)
+        if self.found and self.found[-1].end == block.end:
+            last = self.found[-1]
+            if self.text[last.start : last.end].rstrip("*_").endswith(":"):
+                self.caption = self._words(last.start, last.end)
+
+    def _sentences(self, block: Block, lead_in: str) -> None:
+        text, kind = self.text, block.kind
+        if kind is Kind.CODE:
+            self.found.append(Statement(block.start, block.end, kind, self.number, self.headings))
+            return
+        content = text[block.start : block.end]
+        has_colon, has_question = ":" in content, "?" in content
+        is_brief = False
+        for start, end in sentence_spans(text, block.start, block.end):
+            opens, asks = start == block.start, has_question and self._asks(start, end)
+            if has_colon and (label := self.labels.at(start, end)):
+                asks = asks or label.role is Role.QUESTION
+                start = self._take(label, start, end, asks)
+                lead_in = lead_in if kind is Kind.ITEM or label.role is Role.SECTION else ""
+                if start == end:
+                    continue
+            if asks:
+                self.question = ""
+            context = lead_in
+            if self.question or self.label:
+                pieces = (lead_in, self.question) if kind is Kind.ITEM else (self.question, lead_in)
+                context = joined(*pieces, self.label)
+            place = start, end, kind, self.number, self.headings
+            self.found.append(Statement(*place, context, (), self.speaker, asks))
+            if asks:
+                # A question in the middle of a paragraph is answered by the next sentence alone.
+                self.question, is_brief = self._words(start, end), not opens
+                self.question_stays = bool(has_colon and label and label.role is Role.QUESTION)
+            elif is_brief:
+                self.question, is_brief = "", False
+
+    def _take(self, label: Label, start: int, end: int, asks: bool) -> int:
+        """Put a label in force. Returns where the sentence's own words start."""
+        self.label = label.name if label.role is Role.STANDING else ""
+        if label.role is Role.SECTION:
+            return start
+        if label.role in (Role.SPEAKER, Role.REMARK):
+            self.speaker, self.speaker_stays = label.name, label.role is Role.SPEAKER
+        if label.end == end and label.role in (Role.STANDING, Role.REMARK):
+            self.caption, self.label = self.label, ""
+        return label.end
+
+    def _asks(self, start: int, end: int) -> bool:
+        return self.text[max(start, end - 4) : end].rstrip("*_ ").endswith(("?", "?!", "？"))
+
+    def _words(self, start: int, end: int) -> str:
+        return without_markup(self.text[start:end])
