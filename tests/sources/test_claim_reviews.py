@@ -76,7 +76,7 @@ def test_each_review_of_a_claim_is_a_document_and_an_empty_item_is_counted(recor
     other = GOOGLE | {"textualRating": "Half true", "url": "https://other.example/1"}
     first, second = records("a", json.dumps({"text": CLAIM, "claimReview": [GOOGLE, other]}))
     assert first.id != second.id
-    assert second.text == "It is an open question whether the mill was sold."
+    assert second.text == "The reviewer was asked whether the mill was sold."
     assert records("a", '{"@type": "DataFeedItem", "item": null}') == [Filtered("no fact-check")]
 
 
@@ -106,10 +106,10 @@ def test_a_number_settles_a_claim_only_at_an_end_of_its_scale():
 SENTENCES = ["The mill was sold.", "Bo paid £4!", "Who knew?", '"It is gone."', "Dr. Ek said so"]
 
 
-@given(st.lists(st.sampled_from(SENTENCES), min_size=2), st.sampled_from([Label.REFUTED, None]))
-def test_no_part_of_a_claim_that_is_not_true_is_a_sentence_of_its_own(sentences, label):
-    text = finding(" ".join(sentences), label)
-    assert sentence_spans(text) == [(0, len(text))]
+@given(st.lists(st.sampled_from(SENTENCES), min_size=2))
+def test_no_part_of_a_false_claim_is_a_sentence_of_its_own(sentences):
+    text = finding(" ".join(sentences), Label.REFUTED)
+    assert all(text.startswith("It is false that ", start) for start, _ in sentence_spans(text))
 
 
 def test_questions_get_answers_and_quotes_go():

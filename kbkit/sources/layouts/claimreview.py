@@ -12,6 +12,12 @@ from kbkit.sources.layouts import plain
 from kbkit.sources.pieces import Filtered, ReadOptions, Record
 from kbkit.text.sentences import sentence_spans
 
+# Models read "it is an open question whether" or "it may be that" as taking a side.
+_WORDING = {
+    Label.SUPPORTED: ("It is true that", "Yes."),
+    Label.REFUTED: ("It is false that", "No."),
+    None: ("The reviewer was asked whether", "The review does not settle this."),
+}
 _QUOTED = re.compile(r"""["“'‘«]([^"“”«»]*)["”'’»]\.?""")
 _LEAD = re.compile(r"\A(?:Says(?: that)?|(?i:claim):) ")
 _END = re.compile(r"""[.!?…]{1,4}(?=["”'’»)]{0,3}$)""")
@@ -45,21 +51,17 @@ def _document(review: ClaimReview, fields: Fields) -> Document:
 
 
 def finding(claim: str, label: Label | None) -> str:
-    """What a review found. Unless the claim is true, no part of it is a sentence of its own."""
+    """What a review found. Every sentence carries the rating, so any one may be read alone."""
     claim = _LEAD.sub("", claim)
     claim = quoted[1].strip() if (quoted := _QUOTED.fullmatch(claim)) else claim
     sentences = [claim[start:end] for start, end in sentence_spans(claim)]
     if not sentences:
         return ""
+    lead, answer = _WORDING[label]
     if len(sentences) == 1 and _YES_OR_NO.fullmatch(claim):
-        answers = {Label.SUPPORTED: "Yes.", Label.REFUTED: "No.", None: "That is an open question."}
-        return f"{claim}\n\n{answers[label]}"
-    if label is Label.SUPPORTED:
-        return " ".join([f"It is true that {_clause(sentences[0])}.", *sentences[1:]])
-    clauses = map(_clause, sentences)
-    if label is Label.REFUTED:
-        return f"It is false that {' and that '.join(clauses)}."
-    return f"It is an open question whether {' and whether '.join(clauses)}."
+        return f"{claim}\n\n{answer}"
+    # A model takes the second half of "It is false that A and that B" to be asserted.
+    return " ".join(f"{lead} {_clause(sentence)}." for sentence in sentences)
 
 
 def _clause(sentence: str) -> str:
