@@ -3,7 +3,7 @@
 import calendar
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +14,10 @@ _ISO = re.compile(
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3})?")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
 _SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
+_DATE_FIELDS = (
+    "date", "published", "publishedat", "publisheddate", "publicationdate", "publishdate",
+    "pubdate", "datepublished", "datetime", "timestamp", "createdat", "created", "year",
+)  # fmt: skip
 
 
 class Period(NamedTuple):
@@ -40,6 +44,20 @@ def readings(written: str, day_first: bool | None = None) -> tuple[Period, ...]:
         return tuple(sorted({_spelled(written, order) for order in orders}))
     except ValueError, ArithmeticError:
         return ()
+
+
+def date_of(meta: Mapping[str, object]) -> Period | None:
+    """The days that a document's or a claim's date can mean, if it has one."""
+    for field in _date_fields(tuple(meta)):
+        if found := readings(str(meta[field])):
+            return Period(found[0].first, found[-1].last)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _date_fields(fields: tuple[str, ...]) -> list[str]:
+    bare = {"".join(filter(str.isalpha, str(field).lower())): field for field in fields}
+    return [bare[name] for name in _DATE_FIELDS if name in bare]
 
 
 def is_day_first(column: Iterable[str]) -> bool | None:

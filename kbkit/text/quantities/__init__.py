@@ -1,0 +1,1 @@
+"""Amounts in English text, as intervals with a dimension."""

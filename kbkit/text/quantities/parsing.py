@@ -1,0 +1,189 @@
+"""The quantities of a text: figures with their hedges, ranges and the units of their headers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from kbkit.text.quantities import words
+from kbkit.text.quantities.figures import Figure, figures, folded, is_plural, rescale, word_after
+from kbkit.text.quantities.intervals import Amount, amount_of, between
+from kbkit.text.quantities.units import COUNT, IMPLIED, PERIODS, SHARE, TIMES, UNITS, Unit
+from kbkit.text.quantities.words import any_of
+
+_HEDGE = re.compile(rf"(?<![a-z])({any_of(words.HEDGES)})[ -]?$")
+_HEDGE_AFTER = re.compile(rf" ?({any_of(words.HEDGES_AFTER)})(?![a-z])")
+_WORD = re.compile(r"([^\W\d]+) $")
+_IMPLIED = re.compile(rf"\b({any_of(IMPLIED)}):? (?:{any_of(words.HEDGES)} )?$")
+_HEADER = re.compile(r"(?:[(\[]([^()\[\]]+)[)\]]|(%)|\bin ([a-z]+)) ?: $")
+_HEADER_WORD = re.compile(rf"{any_of(UNITS)}(?![a-z])|[a-z]+")
+_RANGE = re.compile(r" ?- ?| to | or ")
+_OUT_OF = re.compile(r"(?: [a-z]+)? (?:in|out of|of)(?: every)? |-in-")
+_BETWEEN, _FROM = re.compile(r"\bbetween $"), re.compile(r"\bfrom $")
+_INCHES = re.compile(r" in\b")
+_PERIOD = re.compile(
+    rf"(?: [a-z]+){{0,2}}?(?:(?: an?| per| each| every|/) ?| (?=\w+ly))({any_of(PERIODS)})\b"
+)
+_COMPARING = re.compile(rf" (?:as|the|that|what|its|their|{any_of(words.DIRECTIONS)}|[a-z]+er)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """An amount in its dimension's base unit. The span takes in its hedge and its unit."""
+
+    start: int
+    end: int
+    amount: Amount
+    unit: Unit
+    wording: str
+    """The span's words, with the unit if that stands elsewhere."""
+    period: str = ""
+    """What a rate is counted over, as in "£18 an hour"."""
+
+    @property
+    def dimension(self) -> str:
+        return self.unit.dimension
+
+
+def quantities(text: str) -> list[Quantity]:
+    """The amounts of a text, in order. Years, dates, ordinals and names are none."""
+    lower = folded(text)
+    found = list(_joined(lower, figures(lower)))
+    ranges = {one.start for one, other in pairwise(found) if _link(lower, one, other)}
+    read: list[Quantity] = []
+    for last, figure in pairwise([None, *found]):
+        if quantity := _quantity(text, lower, figure):
+            if last and read and last.start in ranges and read[-1].end == last.end:
+                quantity = _range(text, lower, read.pop(), quantity)
+            read.append(quantity)
+    return read
+
+
+def before(pattern: re.Pattern[str], text: str, place: int) -> re.Match[str] | None:
+    """The match that ends at a place, for a pattern that ends with `$`."""
+    return pattern.search(text, max(0, place - 60), place)
+
+
+def _joined(text: str, found: Iterator[Figure]) -> Iterator[Figure]:
+    """Makes one figure of "5 ft 11 in", "2 hours 30 minutes" or "one in five"."""
+    one = next(found, None)
+    while one:
+        other = next(found, None)
+        if other:
+            gap = text[one.end : other.start]
+            if one.unit == UNITS["ft"] and (inches := _INCHES.match(text, other.end)):
+                other.unit, other.end = UNITS["inch"], inches.end()
+            smaller = one.unit.dimension == other.unit.dimension and one.unit.size > other.unit.size
+            if smaller and (gap == " " or (gap == " and " and one.unit.dimension == "time")):
+                value = one.value * one.unit.size / other.unit.size + other.value
+                one = replace(other, start=one.start, value=value)
+                continue
+            counts = one.unit == other.unit == COUNT and 0 < one.value < other.value
+            if counts and _OUT_OF.fullmatch(gap) and _is_ratio(text, gap, one, other):
+                one = Figure(one.start, other.end, one.value / other.value, None, SHARE)
+                continue
+        yield one
+        one = other
+
+
+def _is_ratio(text: str, gap: str, part: Figure, whole: Figure) -> bool:
+    """Whether it is "nine out of ten", and not "84 in 2015" or a tally such as "12 of 31"."""
+    usual = whole.value <= 10 or (whole.value in (20, 100, 1000) and gap != " of ")
+    return not _is_year(text, whole) and (usual or part.value == 1) and gap != " of "
+
+
+def _link(text: str, one: Figure, other: Figure) -> bool:
+    """Whether two figures are a range. In "from 2 to 3 million" too, they share scale and unit."""
+    gap = text[one.end : other.start]
+    if not (_RANGE.fullmatch(gap) or (gap == " and " and before(_BETWEEN, text, one.start))):
+        return False
+    if _is_year(text, one) and (other.unit != COUNT or _is_year(text, other)):
+        return False
+    if one.scale == 1 and one.value * other.scale < other.value * 10:
+        rescale(one, other.scale)
+    if one.unit == COUNT:
+        one.unit = other.unit
+    elif other.unit == COUNT and one.unit.dimension.startswith("money"):
+        other.unit = one.unit
+    if gap == " to " and before(_FROM, text, one.start):
+        return False
+    return one.unit == other.unit and one.value < other.value
+
+
+def _range(text: str, lower: str, one: Quantity, other: Quantity) -> Quantity:
+    start = lead.start() if (lead := before(_BETWEEN, lower, one.start)) else one.start
+    amount = between(one.amount, other.amount)
+    return replace(other, start=start, amount=amount, wording=text[start : other.end])
+
+
+def _quantity(text: str, lower: str, figure: Figure) -> Quantity | None:
+    start, end, hedge, unit_name = figure.start, figure.end, "", ""
+    if lead := before(_HEDGE, lower, start):
+        start, hedge = lead.start(), words.HEDGES[lead[1]]
+    elif tail := _HEDGE_AFTER.match(lower, end):
+        end, hedge = tail.end(), words.HEDGES_AFTER[tail[1]]
+    if figure.unit == COUNT:
+        unit_name = _take_header(lower, figure, start)
+    if figure.unit == TIMES and not _is_multiple(lower, figure):
+        if not lower.endswith("times", 0, figure.end):
+            return None
+        figure.unit, end = COUNT, figure.end - len(" times")
+    if not (start < figure.start or unit_name or _is_amount(text, lower, figure)):
+        return None
+    period = PERIODS[rate[1]] if (rate := _PERIOD.match(lower, end)) else ""
+    unit, value = figure.unit, figure.value
+    if unit == TIMES and value < 1:
+        # Halving is a fall of 50%, and "more than halved" a larger one.
+        amount = amount_of(1 - value, figure.step, hedge).converted(SHARE)
+    else:
+        amount = amount_of(value, figure.step, hedge).converted(unit)
+    return Quantity(start, end, amount, unit, f"{text[start:end]} {unit_name}".strip(), period)
+
+
+def _take_header(text: str, figure: Figure, start: int) -> str:
+    """Gives a bare figure the scale and unit of "Cost (£m): " or "aged ", and names them."""
+    if implied := before(_IMPLIED, text, figure.start):
+        figure.unit = IMPLIED[implied[1]]
+    if not (header := before(_HEADER, text, start)):
+        return ""
+    names = []
+    for word in _HEADER_WORD.findall(re.sub(r"([$£€])", r"\1 ", header[header.lastindex or 0])):
+        scales = words.SCALES | (words.SCALE_LETTERS if figure.unit != COUNT else {})
+        if scale := scales.get(word.removesuffix("s")):
+            rescale(figure, scale)
+            names.insert(0, word.removesuffix("s"))
+        elif word in UNITS and figure.unit == COUNT:
+            figure.unit = UNITS[word]
+            names.append(word)
+    return " ".join(names)
+
+
+def _is_multiple(text: str, figure: Figure) -> bool:
+    """Whether it is "doubled" or "twice as many", and not "won twice" or "a double album"."""
+    word = text[figure.start : figure.end]
+    return word.endswith(("ed", "ing", "fold", "half", "halve")) or bool(
+        _COMPARING.match(text, figure.end)
+    )
+
+
+def _is_year(text: str, figure: Figure) -> bool:
+    if not (figure.end - figure.start == 4 and 1000 <= figure.value <= 2100 and figure.scale == 1):
+        return False
+    lead = before(_WORD, text, figure.start)
+    counted = is_plural(word_after(text, figure.end)) and not (lead and lead[1] in words.YEAR_LEADS)
+    return figure.unit == COUNT and not counted
+
+
+def _is_amount(text: str, lower: str, figure: Figure) -> bool:
+    """Whether a figure with no hedge says how much, and is no year, name, ordinal or article."""
+    written, following = lower[figure.start : figure.end], word_after(lower, figure.end)
+    if figure.unit == SHARE and written.startswith(("a ", "half")):
+        named = lower.startswith("-", figure.end) or written != "half"
+        return not (named and following) or following in words.FUNCTION_WORDS
+    if written.startswith(("a ", "an ")):
+        return figure.value != 1
+    if figure.unit != COUNT:
+        return True
+    lead = before(_WORD, text, figure.start)
+    named = lead and lead[1].istitle() and lead[1].lower() not in words.FUNCTION_WORDS
+    return not (written == "one" or _is_year(lower, figure) or (named and written.isdigit()))
