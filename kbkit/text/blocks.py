@@ -17,6 +17,8 @@ class Kind(StrEnum):
     QUOTE = "quote"
     CODE = "code"
     HEADING = "heading"
+    LEAD_IN = "lead-in"
+    """A block, never a statement: `[... …]` repeats the lead-in at the start of a chunk."""
 
 
 class Block(Struct, gc=False):
@@ -49,10 +51,11 @@ _RUN_OF_LINES = re.compile(r"(?:^[^\S\n]*+\S[^\n]*+\n?)++", re.MULTILINE)
 _MARK = re.compile(
     r"""(?P<fence>(?:```|~~~)[^`]*+$|`{4,}+\w*+$)
     |(?P<rule>(?:[-=*_][ ]?){3,}+$)
-    |(?P<heading>\#{1,6})\s++
+    |(?P<heading>\#{1,6})\s++(?=.{1,500}$)
+    |(?P<lead_in>\[)(?=.*\ …\]$)
     |(?P<item>[-*+•◦▪●‣–]|\d{1,3}[.)]|\(\w\)|\([ivx]{2,4}\)|[a-z]\))\s++
     |(?P<quote>>(?:\s*+>)*+)(?!=|\d)\s*+(?P<quoted_item>[-*+]\s++)?
-    |(?P<bold>\*\*[^*]++\*\*:?$|__[^_]++__:?$)""",
+    |(?P<bold>\*\*[^*]{1,300}+\*\*:?$|__[^_]{1,300}+__:?$)""",
     re.VERBOSE,
 )
 _LABELLED = re.compile(r"\**+[A-Z][^:\n.!?]{0,40}+(?:\.[^:\n.!?]{1,30}+)?:\**+(?:\s|$)")
@@ -64,7 +67,12 @@ def blocks(text: str) -> list[Block]:
     found: list[Block] = []
     fence = ""
     for run in _RUN_OF_LINES.finditer(text):
-        fence = _read_run(list(_lines(run[0], run.start())), found, fence)
+        lines, start = run[0].rstrip(), run.start()
+        # Most runs are one line of prose.
+        if (lines[0].isupper() or lines[0] in '"“') and "\n" not in lines and not fence:
+            found.append(Block(Kind.SENTENCE, start, start + len(lines)))
+        else:
+            fence = _read_run(list(_lines(lines, start)), found, fence)
     _find_titles(text, found)
     return found
 
@@ -108,6 +116,9 @@ def _read_run(lines: list[_Line], found: list[Block], fence: str) -> str:
             if start < end:
                 found.append(Block(Kind.HEADING, start, end, len(mark["heading"])))
             current = None
+        elif role == "lead_in":
+            found.append(Block(Kind.LEAD_IN, start, line.end - len(" …]")))
+            current = None
         elif role == "item":
             found.append(current := Block(Kind.ITEM, start, line.end, line.indent))
         elif role in ("quote", "quoted_item"):
@@ -133,7 +144,8 @@ def _read_run(lines: list[_Line], found: list[Block], fence: str) -> str:
 
 
 def _is_underlined(paragraph: Block, line: _Line) -> bool:
-    return paragraph.start == line.start and not has_ended(line.text)
+    is_short = len(line.text) <= _WIDEST_WRAP
+    return paragraph.start == line.start and is_short and not has_ended(line.text)
 
 
 def _read_table(lines: list[_Line], at: int, found: list[Block]) -> int:
@@ -193,6 +205,8 @@ def _find_titles(text: str, found: list[Block]) -> None:
         if below.kind is Kind.HEADING:
             if at == 0 and below.level == UNMARKED_HEADING:
                 block.kind, block.level = Kind.HEADING, 1
+            elif text[below.start : below.end].endswith(("?**", "?__")):
+                block.kind, block.level = Kind.HEADING, UNMARKED_HEADING
         elif below.kind is Kind.SENTENCE:
             line = text[below.start : below.end]
             if has_ended(line) or len(line) > _TITLE_LENGTH or _LABELLED.match(line):
@@ -209,6 +223,7 @@ def _is_title(line: str) -> bool:
     return (
         len(words) <= _TITLE_WORDS
         and ": " not in line
-        and line[-1] not in ",;"
+        and line[-1] not in ",;-–—"
+        and line.lower() not in wordlists.PAGE_FURNITURE
         and wordlists.AUXILIARIES.isdisjoint(words)
     )

@@ -23,6 +23,11 @@ def without_markup(text: str) -> str:
     return " ".join(text.split())
 
 
+def escaped(words: str) -> str:
+    """Markdown that shows exactly these words."""
+    return words if without_markup(words) == words else _MAY_HAVE_MARKUP.sub(r"\\\g<0>", words)
+
+
 def _shown(mark: re.Match[str]) -> str:
     match mark.lastgroup:
         case None:

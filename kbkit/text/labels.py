@@ -19,9 +19,11 @@ _AT_START = re.compile(_LABEL)
 _ANYWHERE = re.compile(rf"(?:^[ \t]*+|(?<=[.!?] )){_LABEL}", re.MULTILINE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
 _SENTENCE_END = re.compile(r"[.!?](?!\w)")
+_NEXT_TURN = re.compile(r"\n(?:\s*\n|[^\n:]{1,40}:)")
 _WORD = re.compile(r"[^\W\d]+(?:['’]s)?")
 _KNOWN = wordlists.DOUBTED_LABELS | wordlists.TRUSTED_LABELS
 _TURN_OPENING = 400
+_LONG_LEAD = 90
 CONTINUED = "continued"
 
 
@@ -51,27 +53,32 @@ class Labels:
     def at(self, start: int, end: int) -> Label | None:
         """The label that opens `text[start:end]`, if it has one."""
         found = _AT_START.match(self._text, start, end)
-        role = found and (_named_role(found[1]) or self._speaking_role(found))
-        return Label(found[1], role, found.end()) if found and role else None
+        if not found:
+            return None
+        role = Role.SPEAKER if found[2] == CONTINUED else _named_role(found[1])
+        role = role or self._speaking_role(found)
+        return Label(found[1], role, found.end()) if role else None
 
     def _speaking_role(self, label: re.Match[str]) -> Role | None:
         name, aside = label.groups()
-        if aside == CONTINUED or not wordlists.ROLES.isdisjoint(_WORD.findall(name.lower())):
+        if not wordlists.ROLES.isdisjoint(_WORD.findall(name.lower())):
             return Role.SPEAKER
+        if name.removeprefix("THE ").partition(" ")[0].title() in wordlists.STARTERS:
+            return None
         turns, speech = self._turns, self._speech(label)
         is_personal = _FIRST_PERSON.search(speech) is not None
         if name.isupper():
             if turns[name] > 1 or is_personal or sum(map(str.isupper, turns)) > 1:
                 return Role.SPEAKER
-            # A lone place at the head of an article is its dateline.
-            is_dateline = aside or len(self._text) > _TURN_OPENING
+            # A lone place before an article's long first sentence is its dateline.
+            is_dateline = aside or (not label.start() and label.endpos - label.end() > _LONG_LEAD)
             return None if is_dateline or not _SENTENCE_END.search(speech) else Role.REMARK
         if name in turns and self._is_dialogue:
             return Role.SPEAKER
         return Role.REMARK if is_personal else None
 
     def _speech(self, label: re.Match[str]) -> str:
-        return self._text[label.end() : label.end() + _TURN_OPENING].partition("\n")[0]
+        return _NEXT_TURN.split(self._text[label.end() : label.end() + _TURN_OPENING], 1)[0]
 
     @cached_property
     def _spoken(self) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from kbkit.text import tables, wordlists
 from kbkit.text.blocks import has_ended
 from kbkit.text.inline import without_markup
-from kbkit.text.structure import Kind, Statement, joined
+from kbkit.text.structure import Kind, Statement, joined, shared_headings
 
 _FIRST_WORDS = re.compile(r"[^\W\d]+|,")
 _OPENING = 120
@@ -98,11 +98,7 @@ def _pointer(text: str, statement: Statement) -> str:
 
 def _new_context(title: str, statement: Statement, last: Statement, said: str) -> list[str]:
     """The pieces of a statement's context that the passage has not just given."""
-    shared = 0
-    for own, given in zip(statement.headings, last.headings, strict=False):
-        if own != given:
-            break
-        shared += 1
+    shared = shared_headings(statement, last)
     headings = [each for each in statement.headings[shared:] if not _same(each, title)]
     moved = statement.headings != last.headings
     lead_in = statement.lead_in

@@ -15,22 +15,25 @@ LONGEST_SENTENCE = 4000
 # sentencex never cuts between quotation marks, so a stray one joins sentences into one this long.
 _SUSPECT_LENGTH = 700
 _LONGEST_ABBREVIATION = 7
-_PLAIN_END = re.compile(r"[.!?][\"'”’)\]]{0,2}\s+(?=[\"'“‘]?[A-Z])")
+_PLAIN_END = re.compile(r"(?<!\b[A-Z])[.!?][\"'”’)\]]{0,2}\s+(?=[\"'“‘]?[A-Z])")
+# A full stop with no space after it, where no dotted name could be: "(p<0.05).Results:".
+_GLUED_END = re.compile(r"(?<=[)%\]”].)[A-Z][a-z]|[A-Z][a-z]++:")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+")
 _NEXT_WORD = re.compile(r"[\"'“‘(\[*_]*+(\w*+)")
-_CLOSING_MARKS = re.compile(r"[*_]{1,3}(?:\s+|$)")
+_CLOSING_MARKS = re.compile(r"[*_\"'”’)\]]{1,4}(?:\s+|$)")
 _SINGLE_QUOTE = re.compile("[‘’‚‛]")
 _DOUBLE_QUOTE = re.compile("[“”„‟«»]")
 _SHORTENED = wordlists.TITLES | wordlists.ABBREVIATIONS | wordlists.BEFORE_NUMBERS
 
 
-def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
-    """Where each sentence of `text[start:end]` starts and ends, without the space around it."""
-    paragraphs = _PARAGRAPH.finditer(text, start, len(text) if end is None else end)
-    return [span for paragraph in paragraphs for span in _split(text, *paragraph.span())]
+def sentence_spans(text: str) -> list[Span]:
+    """Where each sentence starts and ends, without the space around it."""
+    paragraphs = _PARAGRAPH.finditer(text)
+    return [span for paragraph in paragraphs for span in split_paragraph(text, *paragraph.span())]
 
 
-def _split(text: str, start: int, end: int) -> Iterator[Span]:
+def split_paragraph(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of a stretch with no blank line in it."""
     while start < end:
         stop = min(end, start + LONGEST_SENTENCE)
         window = text[start:stop]
@@ -53,7 +56,7 @@ def _split(text: str, start: int, end: int) -> Iterator[Span]:
 def _cuts(text: str) -> list[int]:
     """Where each sentence but the first starts."""
     cuts, first = [], 0
-    for cut in _proposed_cuts(text):
+    for cut in _proposed_cuts(text)[:-1]:
         if not text[cut - 1].isspace() and (marks := _CLOSING_MARKS.match(text, cut)):
             cut = marks.end()
         if first < cut < len(text) and _ends_sentence(text, first, cut):
@@ -61,20 +64,24 @@ def _cuts(text: str) -> list[int]:
     return cuts
 
 
-def _proposed_cuts(text: str) -> Iterator[int]:
+def _proposed_cuts(text: str) -> list[int]:
+    cuts: list[int] = []
     first = 0
     for sentence in sentencex.get_sentence_boundaries("en", text):
         cut = sentence["end_index"]
         if cut - first > _SUSPECT_LENGTH:
-            yield from (each.end() for each in _PLAIN_END.finditer(text, first, cut))
-        yield (first := cut)
+            cuts += (each.end() for each in _PLAIN_END.finditer(text, first, cut))
+        cuts.append(first := cut)
+    return cuts
 
 
 def _ends_sentence(text: str, first: int, cut: int) -> bool:
     """Whether the punctuation before `cut` is no part of an abbreviation or a dotted name."""
     if text[cut - 1] in ".?!":
-        return _next_word(text, cut) in wordlists.STARTERS
-    *_, last = text[max(first, cut - 24) : cut].split() or [""]
+        return (
+            _GLUED_END.match(text, cut) is not None or _next_word(text, cut) in wordlists.STARTERS
+        )
+    last = text[max(first, cut - 16) : cut].rstrip().rpartition(" ")[2].rpartition("\n")[2]
     if last[-1:] != "." or last == ".":
         return True
     word = last[:-1].lstrip("\"'“‘([*_~")

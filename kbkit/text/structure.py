@@ -6,9 +6,9 @@ from kbkit.text import wordlists
 from kbkit.text.blocks import UNMARKED_HEADING, Block, Kind, blocks
 from kbkit.text.inline import without_markup
 from kbkit.text.labels import Label, Labels, Role
-from kbkit.text.sentences import sentence_spans
+from kbkit.text.sentences import split_paragraph
 
-__all__ = ["Kind", "Statement", "joined", "statements"]
+__all__ = ["Kind", "Statement", "joined", "shared_headings", "statements"]
 
 # Items nested deeper than this count as being at this depth, which bounds a lead-in's length.
 _DEEPEST_ITEM = 8
@@ -48,6 +48,12 @@ def joined(*pieces: str) -> str:
     return " ".join([*(p if p.rstrip(_CLOSERS).endswith(ends) else f"{p}:" for p in leading), last])
 
 
+def shared_headings(one: Statement, other: Statement) -> int:
+    """How many headings, from the top, two statements have in common."""
+    pairs = list(zip(one.headings, other.headings, strict=False))
+    return next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(pairs))
+
+
 class _Reader:
     """The context in force as blocks are read from top to bottom."""
 
@@ -66,7 +72,12 @@ class _Reader:
         self.item_start = 0
 
     def read(self, block: Block) -> None:
-        if block.kind is Kind.HEADING:
+        if block.kind is Kind.SENTENCE:
+            self._paragraph(block)
+        elif block.kind is Kind.LEAD_IN:
+            self.question, self.label = "", ""
+            self.caption = self._words(block.start, block.end)
+        elif block.kind is Kind.HEADING:
             self._heading(block)
         elif block.kind is Kind.ROW:
             self._row(block)
@@ -141,22 +152,18 @@ class _Reader:
 
     def _paragraph(self, block: Block) -> None:
         self.number += 1
-        # A label or question that ends a paragraph holds for the next one.
-        is_answered = bool(self.found) and not self.found[-1].is_question
-        if is_answered and not self.question_stays:
+        # A question or lead-in that ends a paragraph holds for the next one.
+        if self.question and not self.question_stays and not self.found[-1].is_question:
             self.question = ""
         if not self.speaker_stays and not self.caption:
             self.speaker = ""
-        caption, self.label, self.caption = (
-            joined(self.label * bool(self.caption), self.caption),
-            "",
-            "",
-        )
+        caption = self.caption and joined(self.label, self.caption)
+        self.label = self.caption = ""
         self._sentences(block, caption)
-        if self.found and self.found[-1].end == block.end:
-            last = self.found[-1]
-            if self.text[last.start : last.end].rstrip("*_").endswith(":"):
-                self.caption = self._words(last.start, last.end)
+        ending = self.text[max(block.start, block.end - 3) : block.end].rstrip("*_")
+        if ending[-1:] == ":" and self.found and (last := self.found[-1]).end == block.end:
+            words = self._words(last.start, last.end)
+            self.caption = "" if words[:-1].lower() in wordlists.PAGE_FURNITURE else words
 
     def _sentences(self, block: Block, lead_in: str) -> None:
         text, kind = self.text, block.kind
@@ -165,8 +172,13 @@ class _Reader:
             return
         content = text[block.start : block.end]
         has_colon, has_question = ":" in content, "?" in content
+        if not (has_colon or has_question or self.question or self.label):
+            context = kind, self.number, self.headings, lead_in, (), self.speaker
+            for span in split_paragraph(text, block.start, block.end):
+                self.found.append(Statement(*span, *context))
+            return
         is_brief = False
-        for start, end in sentence_spans(text, block.start, block.end):
+        for start, end in split_paragraph(text, block.start, block.end):
             opens, asks = start == block.start, has_question and self._asks(start, end)
             if has_colon and (label := self.labels.at(start, end)):
                 asks = asks or label.role is Role.QUESTION
@@ -176,12 +188,12 @@ class _Reader:
                     continue
             if asks:
                 self.question = ""
-            context = lead_in
+            own = lead_in
             if self.question or self.label:
                 pieces = (lead_in, self.question) if kind is Kind.ITEM else (self.question, lead_in)
-                context = joined(*pieces, self.label)
+                own = joined(*pieces, self.label)
             place = start, end, kind, self.number, self.headings
-            self.found.append(Statement(*place, context, (), self.speaker, asks))
+            self.found.append(Statement(*place, own, (), self.speaker, asks))
             if asks:
                 # A question in the middle of a paragraph is answered by the next sentence alone.
                 self.question, is_brief = self._words(start, end), not opens

@@ -30,7 +30,7 @@ BEFORE_NUMBERS = words("""
 # Words that have a capital only at the start of a sentence.
 STARTERS = words("""
     The An It Its He His She Her They Their We Our You Your This That These Those There Here
-    But And So Yet However If When While Although Though Because Since After Before As At By For
+    But And Or So Yet However If When While Although Though Because Since After Before As At By For
     From In On To With What Which Who Why How Then Now Some Many Most All Each Both None Not
 """)
 
@@ -41,6 +41,14 @@ UNFINISHED = words("""
 """)
 
 AUXILIARIES = words("is are was were has have had will would can cannot must does did do")
+
+# Short lines in web pages that head nothing.
+PAGE_FURNITURE = {
+    *words("advertisement advertisements ad sponsored share tweet email print comments subscribe"),
+    *words("facebook twitter close loading video photo"),
+    *("story continued below", "story continues below", "continue reading", "read more"),
+    *("continue reading the main story", "article continues below", "show full article"),
+}
 
 # Words by which a sentence points to the list or table under it.
 POINTERS = words("following follows these below here table list listed include includes")
@@ -74,7 +82,7 @@ SECTION_LABELS = words("""
     relevance result results setting settings significance summary update updated warning data
     study case rationale hypothesis subject subjects evidence registration funding sample
     important notice tip step source sources title name date time location address price cost
-    status contact email phone from to cc re ps watch read related more also see video photo
+    status contact email phone from to cc re ps watch watched read related more also see video photo
     photos image listen breaking exclusive editor's advertisement copyright author keywords
     section chapter part article figure table reason problem solution issue cause action decision
     error info todo policy rule scope details comment comments

@@ -1,9 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbkit import Document
-from kbkit.text.chunking import passages
-from kbkit.text.sentences import sentence_spans
+from kbkit.text.sentences import LONGEST_SENTENCE, sentence_spans
 
 
 def split(text):
@@ -29,8 +28,43 @@ def test_sentences_hold_all_of_the_text_in_order(text, repeats):
     assert "".join("".join(split(text)).split()) == "".join(text.split())
 
 
-@given(st.text("ab \n", max_size=60), st.integers(1, 5))
-def test_passages_hold_every_word_once(text, size):
-    found = [each.text.split() for each in passages(Document("d", "T", text), size)]
-    assert [word for passage in found for word in passage] == text.split()
-    assert all(len(passage) == size for passage in found[:-1])
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It is untrue that Cllr. Okoro, Supt. Bell or the Revd. Ames climbed Mt. Keen.",
+        "The hall holds approx. 300 people, incl. Ms. Vance, as Fig. 2 and para. 14 show.",
+        "It was est. 1902 by Harl Bros. Ltd. of Leeds.",
+        "No call to client.Close or Mapper.NET frees it.",
+        "The fee is 4 shs. for each visit.",
+        "No evidence shows that\nMayor Lind took\r\nthe money.",
+        "**Is the pool heated?**",
+    ],
+)
+def test_a_sentence_stays_whole(sentence):
+    assert split(f"It rained. {sentence} Nobody came.") == ["It rained.", sentence, "Nobody came."]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["She joined Harl Inc. ", "The firm grew."],
+        ["He lives on Mill St. ", "It is quiet."],
+        ["It was at its max. ", "Voters left."],
+        ["It takes an hour.", "But it can take two."],
+        ["Weight fell (by 4%).", "Sleep did not change."],
+        ["The gene was lost. ", "mRNA levels fell."],
+        ["it rained . ", "nobody came ."],
+    ],
+)
+def test_sentences_still_end(sentences):
+    assert split("".join(sentences)) == [each.strip() for each in sentences]
+
+
+def test_a_stray_quotation_mark_does_not_join_a_paragraph_into_one_sentence():
+    sentences = [f"Sample number {n} was weighed twice." for n in range(40)]
+    assert split(f'The "pipe burst. {" ".join(sentences)} It was 12" wide.')[1:-1] == sentences
+
+
+@pytest.mark.parametrize("unit", ["word ", "x", "Dr. ", "a.B"])
+def test_text_that_never_ends_is_cut_at_the_bound(unit):
+    assert max(map(len, split(unit * 9000))) <= LONGEST_SENTENCE
