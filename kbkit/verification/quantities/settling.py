@@ -29,7 +29,7 @@ def settle(
     for probe, row in zip(probes, probe_readings, strict=True):
         at = _STANCES.index(probe.stance)
         best[at] = max(best[at], row[0])
-    supports, refutes, neutral = best
+    supports, refutes, _ = best
     if best.max() < _SUPPORTED or (not probes and comparison.verbatim):
         moved = reading[0] if comparison.unmet else 0
         return np.array([reading[0] - moved, reading[1], reading[2] + moved], np.float64)
