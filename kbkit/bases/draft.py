@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from kbkit.store.corpus import Corpus, Positions
-from kbkit.store.manifest import Manifest, Origin, ShardEntry, Tally
+from kbkit.store.manifest import FORMAT_VERSION, Manifest, Origin, ShardEntry, Tally
 from kbkit.store.shard import Shard, State
 from kbkit.store.snapshot import Snapshot, allow_open_files
 from kbkit.store.writer import commit
@@ -68,6 +68,7 @@ class Draft(Snapshot):
     def commit(self) -> None:
         self.amend(
             shards=[shard.masked(self.states[span]) for shard, span in self.corpus],
+            format_version=FORMAT_VERSION,
             ledger=self.ledger.write(self.folder),
         )
         commit(self.folder, self.manifest)

@@ -40,7 +40,7 @@ class _Sentences:
 
 def _write_sentences(task: _Sentences) -> TaskOutput:
     def write() -> TaskOutput:
-        writer = ShardWriter(task.folder, chunked=False, sketched=False)
+        writer = ShardWriter(task.folder, sketched=False)
         for edge in task.edges:
             writer.add(as_document(edge))
         return TaskOutput(writer.finish())

@@ -18,9 +18,9 @@ from kbkit.bases.collisions import among, colliding, repeating
 from kbkit.bases.draft import Draft
 from kbkit.execution.collector import uncollected
 from kbkit.store.corpus import Positions
+from kbkit.store.ids import canonical, whole_id
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
-from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 
 
@@ -68,10 +68,12 @@ def _records(draft: Draft, positions: Positions, first_new: int) -> Iterator[_Re
     digests = draft.corpus.column("digests", positions)
     documents = draft.corpus.documents(positions)
     record = None
-    for position, action, digest, document in zip(
-        positions.tolist(), actions, digests, documents, strict=True
+    for position, action, digest, document, passage in zip(
+        positions.tolist(), actions, digests, documents, draft.are_passages(positions), strict=True
     ):
-        stored = whole_id(document.id) if draft.chunked else document.id
+        stored = canonical(
+            whole_id(document.id) if passage and action != Action.DELETE else document.id
+        )
         name = draft.ledger.renames.get(position, stored)
         if not (
             record

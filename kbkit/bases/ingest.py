@@ -109,14 +109,14 @@ def _build_share(share: _Share) -> tuple[TaskOutput, Path]:
 
 def _write_shard(share: _Share) -> TaskOutput:
     chunk = share.options.chunk
-    writer = ShardWriter(share.folder, chunked=chunk is not None, indexed=share.options.indexed)
+    writer = ShardWriter(share.folder, indexed=share.options.indexed)
     empty, filtered, rejected = 0, Counter[str](), []
     edges: list[Edge] = []
     adding = Action.ADD
 
     def withdraw(id: str, reason: str) -> None:
         """The order is a row without text, whose title says why."""
-        writer.add(Document(f"{id}#1" if chunk else id, reason, ""), Action.DELETE)
+        writer.add(Document(id, reason, ""), Action.DELETE)
 
     for record in _records(share):
         if isinstance(record, Document):
@@ -152,10 +152,8 @@ def _write_shard(share: _Share) -> TaskOutput:
             document = replace(document, id=xxh3_64_hexdigest(content))
         if chunk is None:
             writer.add(document, action)
-            continue
-        for passage in passages(document, chunk):
-            writer.add(passage, action)
-            action = Action.CONTINUE
+        else:
+            writer.add_passages(passages(document, chunk), action)
 
     shard = writer.finish()
     read = (shard.rows if shard else 0) + len(edges) + empty + filtered.total() + len(rejected)

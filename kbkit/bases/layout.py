@@ -13,11 +13,13 @@ from kbkit.bases.draft import Draft
 from kbkit.bases.ingest import SHARD_BYTES, TaskOutput
 from kbkit.execution.pool import Executor, LocalPool
 from kbkit.progress import stage
+from kbkit.records import Document
 from kbkit.store.corpus import Positions
+from kbkit.store.ids import renamed, whole_id
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.shard import Shard, State
 from kbkit.store.shard_writer import Action, ShardWriter
-from kbkit.store.snapshot import Snapshot, renamed
+from kbkit.store.snapshot import Snapshot
 from kbkit.store.writer import once
 
 _SMALL_SHARDS_ALLOWED = 4
@@ -30,33 +32,49 @@ class _Copy:
     folder: Path
     rows: list[tuple[Shard, Positions]]
     chunked: bool
+    """All are passages, even if their shard is of format 1 and does not say so."""
     names: dict[int, str]
-    """New ids by index among the rows, and whether they are those of chunked documents:"""
-    names_chunked: bool = False
 
     @property
     def size(self) -> int:
         return sum(int(shard.arrays["sizes"][rows].sum()) for shard, rows in self.rows)
 
 
+def _rows(task: _Copy) -> Iterator[tuple[Document, Action, bool]]:
+    index = 0
+    for shard, rows in task.rows:
+        actions = [Action(min(a, 1)) for a in shard.arrays["actions"][rows].tolist()]
+        passages = (shard.arrays["passages"][rows].astype(bool) | task.chunked).tolist()
+        for d, a, p in zip(shard.blocks.documents(rows.tolist()), actions, passages, strict=True):
+            yield renamed(d, task.names[index], p) if index in task.names else d, a, p
+            index += 1
+
+
+def _belong(one: Document, other: Document) -> bool:
+    return whole_id(one.id) == whole_id(other.id) and one.meta == other.meta
+
+
 def _copy(task: _Copy) -> TaskOutput:
-    key = xxh3_128(msgspec.msgpack.encode([task.chunked, task.names, task.names_chunked]))
+    key = xxh3_128(msgspec.msgpack.encode([task.chunked, task.names]))
     for shard, rows in task.rows:
         key.update(shard.entry.parts["documents"].name.encode() + rows.tobytes())
 
     def write() -> TaskOutput:
-        writer = ShardWriter(task.folder, chunked=task.chunked)
-        index = 0
-        for shard, rows in task.rows:
-            actions = shard.arrays["actions"][rows].tolist()
-            for document, action in zip(
-                shard.blocks.documents(rows.tolist()), actions, strict=True
-            ):
-                writer.add(
-                    renamed(document, task.names.get(index), task.names_chunked),
-                    Action.CONTINUE if task.chunked and action == Action.CONTINUE else Action.ADD,
-                )
-                index += 1
+        writer = ShardWriter(task.folder)
+        passages: list[Document] = []
+        opening = Action.ADD
+        for document, action, is_passage in _rows(task):
+            if passages and not (action == Action.CONTINUE and _belong(passages[0], document)):
+                writer.add_passages(passages, opening)
+                passages = []
+            if not is_passage:
+                writer.add(document, action)
+            elif passages:
+                passages.append(document)
+            else:
+                passages, opening = [document], action
+        if passages:
+            writer.add_passages(passages, opening)
         return TaskOutput(writer.finish())
 
     return once(task.folder, key.hexdigest(), TaskOutput, write)
@@ -75,7 +93,12 @@ def _run(tasks: Sequence[_Copy], executor: Executor) -> list[ShardEntry]:
 
 
 def _task(draft: Draft, positions: Positions) -> _Copy:
-    return _Copy(draft.folder.absolute(), list(draft.corpus.locate(positions)), draft.chunked, {})
+    return _Copy(
+        draft.folder.absolute(),
+        list(draft.corpus.locate(positions)),
+        bool(draft.manifest.settings.chunk),
+        {},
+    )
 
 
 def reshard(draft: Draft, shards: int, executor: Executor) -> None:
@@ -172,7 +195,9 @@ def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor
                 renames = member.ledger.renames
                 names = {index: renames[at] for index, at in enumerate(ahead) if at in renames}
                 folder = draft.folder.absolute()
-                tasks.append(_Copy(folder, [(shard, rows)], draft.chunked, names, member.chunked))
+                tasks.append(
+                    _Copy(folder, [(shard, rows)], bool(member.manifest.settings.chunk), names)
+                )
                 origins.append(origin or name)
     for entry, origin in zip(_run(tasks, executor), origins, strict=True):
         draft.append([entry], origin)

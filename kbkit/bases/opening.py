@@ -2,6 +2,7 @@
 
 import os
 import reprlib
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from datetime import date
@@ -29,6 +30,7 @@ from kbkit.store.snapshot import Snapshot, open_committed
 from kbkit.store.writer import name_of
 
 _KINDS = {"lucene": "Lucene index", "web": "web search"}
+_refreshing = threading.RLock()
 
 
 class KnowledgeBase:
@@ -38,12 +40,14 @@ class KnowledgeBase:
         self.path = path if is_prebuilt(path) else path.absolute()
         self.name = _name(path)
         self._within = _within
-        self._retriever: Method = "bm25"
+        self.method: Method | None = None
+        """How `using` said to search it, if it did."""
         self._load(path)
 
     def refresh(self) -> None:
         """Move on to the latest committed state."""
-        self._load(self.path)
+        with _refreshing:  # Or a slower thread could put an older state back.
+            self._load(self.path)
 
     def _load(self, path: Path) -> None:
         def opened(manifest: Manifest) -> tuple[Manifest, Snapshot | None]:
@@ -55,6 +59,8 @@ class KnowledgeBase:
         manifest, snapshot = (Manifest(), None) if lucene else open_committed(path, opened)
         source = lucene or open_web(manifest)
         leaves = [] if snapshot or source else open_members(path, manifest.members, self._within)
+        for leaf in leaves:
+            leaf.method = self.method
         named = [(leaf.name, each) for leaf in leaves for _, each in leaf.snapshots]
         outside = [(leaf.name, each) for leaf in leaves for _, each in leaf.outside]
         self._view = View(
@@ -100,11 +106,17 @@ class KnowledgeBase:
             )
         return self._view.graph
 
+    @property
+    def has_vectors(self) -> bool:
+        """Whether dense and hybrid retrieval can search it."""
+        stored = [snapshot.manifest.embedding for _, snapshot in self.snapshots]
+        return bool(stored) and all(stored) and all(s.kind != "lucene" for _, s in self.outside)
+
     def using(self, retriever: Method) -> KnowledgeBase:
         """The same snapshot, searched this way unless a call says otherwise."""
         self._check(retriever)
         other = copy(self)
-        other._retriever = retriever
+        other.method = retriever
         other._leaves = [leaf.using(retriever) for leaf in self._leaves]
         return other
 
@@ -144,14 +156,17 @@ class KnowledgeBase:
             parts += [source.documents() for _, source in member.outside]
         return chain.from_iterable(parts)
 
-    def get(self, id: str | int) -> Document | None:
-        """The document with this id. In a union, the first member that has one answers."""
+    def get(self, id: str | int, *, hidden: bool = False) -> Document | None:
+        """The document with this id, which with `hidden` may be a hidden duplicate.
+
+        In a union, the first member that has one answers.
+        """
         id = str(id)
         if self._leaves:
-            return next(filter(None, (leaf.get(id) for leaf in self._leaves)), None)
+            return next(filter(None, (leaf.get(id, hidden=hidden) for leaf in self._leaves)), None)
         for _, source in self.outside:
             return source.get(id)
-        return self.snapshots[0][1].get(id) if self.snapshots else None
+        return self.snapshots[0][1].get(id, hidden=hidden) if self.snapshots else None
 
     def __contains__(self, id: object) -> bool:
         return isinstance(id, str | int) and self.get(id) is not None
@@ -205,7 +220,7 @@ class KnowledgeBase:
             raise OptionError(
                 f'where maps fields to values, as {{"year": 2020}} does, not {where!r}'
             )
-        self._check(retriever := retriever or self._retriever)
+        self._check(retriever := retriever or self.method or "bm25")
         request = Request(int(k), where, before, retriever, weighting or Weighting())
         return self._view.search(queries, request)
 

@@ -19,7 +19,8 @@ from kbkit.retrieval import filters
 from kbkit.retrieval.bm25 import Bm25, Weighting
 from kbkit.retrieval.outside import Outside, fused_by_rank, search_outside
 from kbkit.retrieval.protocol import Before, Method, Where
-from kbkit.retrieval.ranking import FUSION_DEPTH, Ranking, Scope, fused
+from kbkit.retrieval.ranking import FUSION_DEPTH, Ranking, fused
+from kbkit.retrieval.scope import Copies, Scope, filtered
 from kbkit.store.corpus import Corpus
 from kbkit.store.snapshot import Snapshot
 
@@ -57,6 +58,7 @@ class View:
         self._name, self.named, self.outside = name, named, outside
         self._corpus = Corpus([shard for _, snapshot in named for shard in snapshot.corpus.shards])
         self.bm25 = Bm25(self._corpus)
+        self._whole_scope = Scope.unfiltered(self._corpus)
         self._noted: set[object] = set()
         self._starts = [0, *accumulate(len(snapshot.corpus) for _, snapshot in named)]
         self._origins: list[str] = []
@@ -89,6 +91,19 @@ class View:
                 )
         return encoder_for(first)
 
+    @cached_property
+    def _copies(self) -> Copies | None:
+        found = [
+            each.ledger.hidden(start)
+            for (_, each), start in zip(self.named, self._starts, strict=False)
+        ]
+        positions, survivors = np.hstack(found)
+        return Copies.of(self._corpus, positions, survivors) if len(positions) else None
+
+    @cached_property
+    def _dated_scope(self) -> Scope:
+        return filtered(self._corpus, self._copies, None)
+
     def search(self, queries: list[str], request: Request) -> list[list[Hit]]:
         cutoffs = filters.cutoff_ordinals(request.before, len(queries))
         found = [self._search_stored(queries, cutoffs, request)] if self.named else []
@@ -114,22 +129,27 @@ class View:
         self, queries: list[str], cutoffs: NDArray[np.int32], request: Request
     ) -> list[list[Hit]]:
         self._note_exclusions(request.where, cutoffs)
-        hidden = filters.hidden_rows(self._corpus, request.where)
+        if request.where:
+            scope = filtered(self._corpus, self._copies, request.where)
+        else:
+            scope = self._dated_scope if cutoffs.any() else self._whole_scope
         with uncollected():
-            rankings = self._rank(queries, Scope(hidden, cutoffs), request)
+            rankings = self._rank(queries, scope, cutoffs, request)
             return [hits_of(_Stored(self, *ranking)) for ranking in rankings]
 
-    def _rank(self, queries: list[str], scope: Scope, request: Request) -> Iterable[Ranking]:
+    def _rank(
+        self, queries: list[str], scope: Scope, cutoffs: NDArray[np.int32], request: Request
+    ) -> Iterable[Ranking]:
         k = request.k
         if request.retriever == "bm25" or not queries:
-            return self.bm25.rank(queries, k, scope, request.weighting)
+            return self.bm25.rank(queries, k, scope, cutoffs, request.weighting)
         from kbkit.retrieval.dense import nearest
 
         vectors = self._encoder.queries(queries)
         if request.retriever == "dense":
-            return nearest(self._corpus, vectors, k, scope)
-        by_terms = self.bm25.rank(queries, max(k, FUSION_DEPTH), scope, request.weighting)
-        by_vectors = nearest(self._corpus, vectors, max(k, FUSION_DEPTH), scope)
+            return nearest(vectors, k, scope, cutoffs)
+        by_terms = self.bm25.rank(queries, max(k, FUSION_DEPTH), scope, cutoffs, request.weighting)
+        by_vectors = nearest(vectors, max(k, FUSION_DEPTH), scope, cutoffs)
         return [fused(both, k) for both in zip(by_terms, by_vectors, strict=True)]
 
     def document(self, position: int) -> Document:

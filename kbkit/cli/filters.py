@@ -25,9 +25,8 @@ def filter_options[Command: Callable[..., Any]](command: Command) -> Command:
     command = click.option(
         "--retriever",
         type=click.Choice(get_args(Method)),
-        default="bm25",
-        show_default=True,
-        help="Rank documents by their terms, by their vectors, or by both.",
+        help="Rank documents by their terms, by their vectors, or by both. Default: bm25 for "
+        "search, and for checking claims hybrid where there are vectors.",
     )(command)
     command = click.option(
         "--before",

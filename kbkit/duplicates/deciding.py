@@ -14,6 +14,7 @@ from kbkit.duplicates.links import Comparison, clusters
 from kbkit.execution.pool import Executor
 from kbkit.progress import stage
 from kbkit.records import Document
+from kbkit.store.arrays import Array
 from kbkit.store.corpus import Corpus, Positions
 from kbkit.store.ledger import NOBODY, Matches
 from kbkit.store.manifest import Settings
@@ -37,6 +38,7 @@ class _Batch:
     rule: Rule
     positions: Positions
     labels: Positions
+    days: Array
 
 
 def decide(corpus: Corpus, groups: Groups, rule: Rule, executor: Executor) -> Matches:
@@ -46,9 +48,16 @@ def decide(corpus: Corpus, groups: Groups, rule: Rule, executor: Executor) -> Ma
     matches.survivors[copies] = matches.matched[copies] = groups.originals[copies]
     matches.similarities[copies] = 1
 
+    # A text's span of days takes in those of all its copies.
+    days, originals = corpus.days(positions), positions.searchsorted(groups.originals)
+    np.minimum.at(days[:, 0], originals[copies], days[copies, 0])
+    np.maximum.at(days[:, 1], originals[copies], days[copies, 1])
+
     undecided = np.flatnonzero(~copies & rule.settings.finds_near_duplicates)
     while len(undecided):
-        batches, cut = _batches(corpus, positions[undecided], groups.groups[undecided], rule)
+        batches, cut = _batches(
+            corpus, positions[undecided], groups.groups[undecided], days[undecided], rule
+        )
         with stage("Comparing duplicates", sum(len(batch.positions) for batch in batches)) as step:
             for decided in executor.run(_decide_batch, batches):
                 rows = positions.searchsorted(decided.positions)
@@ -77,7 +86,7 @@ def _halved(before: Positions, after: Positions, groups: Positions) -> Positions
 
 
 def _batches(
-    corpus: Corpus, positions: Positions, groups: Positions, rule: Rule
+    corpus: Corpus, positions: Positions, groups: Positions, days: Array, rule: Rule
 ) -> tuple[list[_Batch], np.ndarray]:
     """Batches of whole stretches, and for each position whether its group has several."""
     order = groups.argsort(kind="stable")
@@ -98,7 +107,8 @@ def _batches(
         for chosen in np.split(np.arange(len(order)), np.flatnonzero(np.diff(numbers)) + 1):
             ascending = chosen[order[chosen].argsort()]
             members = positions[order[ascending]]
-            yield _Batch(list(corpus.locate(members)), rule, members, labels[ascending])
+            rows = list(corpus.locate(members))
+            yield _Batch(rows, rule, members, labels[ascending], days[order[ascending]])
 
     return list(batches()) if len(order) else [], cut
 
@@ -121,7 +131,8 @@ def _decide_batch(batch: _Batch) -> Matches:
         for members in clusters(forest):
             outside = batch.rule.outside
             fixed = None if outside is None else bisect_left(positions[members], outside)
-            for hidden, survivor in contained([documents[index] for index in members], fixed):
+            cluster = [documents[index] for index in members]
+            for hidden, survivor in contained(cluster, batch.days[members].tolist(), fixed):
                 survivors[members[hidden]] = members[survivor]
         # What is still visible and linked disagrees in something, and is listed as such.
         broken = np.isin(forest.roots, forest.roots[survivors != NOBODY])

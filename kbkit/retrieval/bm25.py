@@ -16,7 +16,8 @@ from kbkit.execution.pool import usable_cores
 from kbkit.retrieval.maxscore import own_scratch, search
 from kbkit.retrieval.probing import look_up, segment_arrays
 from kbkit.retrieval.queries import Queries
-from kbkit.retrieval.ranking import Ranking, Scope
+from kbkit.retrieval.ranking import Ranking
+from kbkit.retrieval.scope import Scope
 from kbkit.store.corpus import Corpus
 from kbkit.store.shard import State
 from kbkit.text.keys import keys_of
@@ -47,35 +48,28 @@ class Bm25:
 
     @cached_property
     def _mean_length(self) -> float:
-        return sum(shard.visible_length for shard in self._corpus.shards) / self._documents or 1.0
+        total = sum(shard.visible_length for shard in self._corpus.shards)
+        return total / self._documents if total else 1.0
 
     @cached_property
     def _segments(self) -> NDArray[np.int64]:
         shards = self._corpus.shards
         return address_table([segment_arrays(each) for shard in shards for each in shard.segments])
 
-    @cached_property
-    def _whole_scope(self) -> NDArray[np.int64]:
-        return self._scopes(self._corpus.masks)
-
-    def _scopes(self, hidden: list[NDArray[np.uint8]]) -> NDArray[np.int64]:
-        return address_table(
-            [
-                (rows[each.rows], shard.arrays["days"][1, each.rows])
-                for shard, rows in zip(self._corpus.shards, hidden, strict=True)
-                for each in shard.segments
-            ]
-        )
-
     def idf(self, terms: Sequence[str]) -> list[float]:
         values: list[float] = look_up(self._segments, keys_of(terms), self._documents)[0].tolist()
         return values
 
     def rank(
-        self, queries: Sequence[str], k: int, scope: Scope, weighting: Weighting
+        self,
+        queries: Sequence[str],
+        k: int,
+        scope: Scope,
+        cutoffs: NDArray[np.int32],
+        weighting: Weighting,
     ) -> Iterator[Ranking]:
         """Rankings come as their batches finish, so that the caller's work overlaps the search."""
-        k = min(k, self._documents)
+        k = min(k, len(self._corpus))
         if not k or not queries:
             yield from (Ranking([], []) for _ in queries)
             return
@@ -83,15 +77,12 @@ class Bm25:
         constants = np.array(
             [weighting.title_weight, k1 * (1 - b), k1 * b / self._mean_length], "f4"
         )
-        # The tables hold addresses alone. The corpus and `scope` keep the arrays alive.
-        unfiltered = scope.hidden is self._corpus.masks
-        scopes = self._whole_scope if unfiltered else self._scopes(scope.hidden)
         cores = usable_cores()
         size = min(_QUERIES_PER_BATCH, max(16, -(-len(queries) // cores)), max(1, (1 << 22) // k))
 
         def rank_batch(start: int) -> list[Ranking]:
             batch = slice(start, start + size)
-            return self._rank(queries[batch], k, scopes, scope.cutoffs[batch], constants)
+            return self._rank(queries[batch], k, scope.table, cutoffs[batch], constants)
 
         if len(queries) <= size:
             yield from rank_batch(0)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from kbkit.errors import ModelError
 from kbkit.models.checkpoint import locate
 from kbkit.models.encoder import Encoder
-from kbkit.retrieval.ranking import Ranking, Scope
-from kbkit.store.corpus import Corpus
+from kbkit.retrieval.ranking import Ranking
+from kbkit.retrieval.scope import Scope
 from kbkit.store.manifest import Embedding
 
 _PROBE = "Whales are mammals, and they breathe air."
@@ -37,19 +37,17 @@ def encoder_for(embedding: Embedding, device: str | None = None) -> Encoder:
     return encoder
 
 
-def nearest(corpus: Corpus, queries: NDArray[np.float32], k: int, scope: Scope) -> list[Ranking]:
+def nearest(
+    queries: NDArray[np.float32], k: int, scope: Scope, cutoffs: NDArray[np.int32]
+) -> list[Ranking]:
     scores = np.zeros((len(queries), 0), np.float32)
     positions = np.zeros((len(queries), 0), np.int64)
-    for (shard, span), hidden in zip(corpus, scope.hidden, strict=True):
+    for number, (shard, span) in enumerate(scope.corpus):
         assert shard.vectors  # A knowledge base has vectors for all of its shards or for none.
-        width = min(k, len(hidden))
+        width = min(k, shard.entry.rows)
         found, rows = np.empty((len(queries), width), "f4"), np.empty((len(queries), width), "i8")
-        last_days = shard.arrays["days"][1]
-        for cutoff in np.unique(scope.cutoffs):
-            allowed = hidden == 0
-            if cutoff:
-                allowed &= last_days < cutoff if len(last_days) else False
-            asked = scope.cutoffs == cutoff
+        for cutoff in np.unique(cutoffs).tolist():
+            asked, allowed = cutoffs == cutoff, scope.allowed(number, cutoff)
             found[asked], rows[asked] = shard.vectors.search(queries[asked], k, allowed)
         scores = np.hstack([scores, np.where(rows < 0, -np.inf, found)])
         positions = np.hstack([positions, rows + span.start])

@@ -1,4 +1,4 @@
-"""`where` and `before`: what users write, turned into the rows that a search may return."""
+"""`where` and `before`: what users write as cut-offs, and what a filter cannot judge."""
 
 import logging
 from collections.abc import Sequence
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from kbkit.errors import InputError, OptionError
 from kbkit.records import Claim
-from kbkit.retrieval.protocol import Before, Where, accepted
+from kbkit.retrieval.protocol import Before
 from kbkit.store.corpus import Corpus
 from kbkit.store.facets import facet
 from kbkit.text.dates import is_day_first, readings
-from kbkit.text.keys import keys_of
 
 _log = logging.getLogger(__name__)
 
@@ -63,18 +62,6 @@ def cutoff_ordinals(before: Before, queries: int) -> NDArray[np.int32]:
     if len(before) != queries:
         raise OptionError(f"before has {len(before)} dates for {queries} queries")
     return np.array([0 if day is None else cutoff_day(day).toordinal() for day in before], np.int32)
-
-
-def hidden_rows(corpus: Corpus, where: Where | None) -> list[NDArray[np.uint8]]:
-    """For each shard, non-zero in each row that is masked or fails `where`."""
-    masks = corpus.masks
-    for field, wanted in (where or {}).items():
-        keys = keys_of(facet(field, value) for value in accepted(wanted))
-        failing = [np.ones(len(mask), np.uint8) for mask in masks]
-        for shard, rows in zip(corpus.shards, failing, strict=True):
-            rows[shard.rows_with("facet", keys)] = 0
-        masks = list(map(np.bitwise_or, masks, failing, strict=True))
-    return masks
 
 
 def fields(corpus: Corpus) -> list[str]:

@@ -21,6 +21,7 @@ from kbkit.execution.addresses import array_at
 from kbkit.execution.kernels import LANES, at_least, kernel, prefetch, trailing_zeros
 from kbkit.retrieval.probing import CODES, ESCAPES, FLOORS, LENGTHS, ROWS, bisect, locate
 from kbkit.retrieval.queries import MOST_TERMS, Batch
+from kbkit.retrieval.scope import NO_CUTOFF
 from kbkit.store.postings import ESCAPE, FREQUENCIES, SEGMENT_ROWS
 
 # The light terms together weigh less than this share of the bar. MaxScore allows 1, but each step
@@ -116,7 +117,7 @@ def search(
     scratch: Scratch,
     k: int,
 ) -> NDArray[np.uint64]:
-    """A heap of results for each query. `scopes` has each segment's hidden rows and last days."""
+    """A heap of results for each query. `scopes` is the table of a `Scope`."""
     heaps = np.zeros((len(cutoffs), k), np.uint64)
     position = 0
     for number, segment in enumerate(segments):
@@ -145,6 +146,7 @@ def _search_segment(
     escapes, escaped = array_at(segment[ESCAPES], np.uint32), segment[ESCAPES, 1] // 3
     lengths, floors = array_at(segment[LENGTHS], np.uint32), array_at(segment[FLOORS], np.uint32)
     hidden, days = array_at(scope[0], np.uint8), array_at(scope[1], np.int32)
+    limits = array_at(scope[2], np.uint32)
     offsets, terms, weights = batch
     title_weight, norm_base, norm_slope = constants[0], constants[1], constants[2]
     bounds, slots, candidates, places, sums, norms = scratch
@@ -184,6 +186,8 @@ def _search_segment(
         for at in range(count):
             row = candidates[at]
             if row >= len(lengths) or hidden[row]:
+                continue
+            if len(limits) and limits[row] < (cutoff or NO_CUTOFF):
                 continue
             if not cutoff or (len(days) and days[row] < cutoff):
                 candidates[kept], sums[kept] = row, 0

@@ -1,12 +1,8 @@
-"""What every way of ranking stored documents takes and gives, and how two rankings fuse."""
+"""What every way of ranking stored documents gives, and how two rankings fuse."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 FUSION_DEPTH = 100
 
@@ -16,16 +12,6 @@ class Ranking(NamedTuple):
 
     positions: Sequence[int]
     scores: Sequence[float]
-
-
-@dataclass(frozen=True, slots=True)
-class Scope:
-    """Which documents a search may return."""
-
-    hidden: list[NDArray[np.uint8]]
-    """For each shard, non-zero in the rows that are out of scope."""
-    cutoffs: NDArray[np.int32]
-    """For each query, the day that a document must predate, or zero."""
 
 
 def fused(rankings: Sequence[Ranking], k: int) -> Ranking:

@@ -2,6 +2,7 @@
 
 import math
 import mmap
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,8 @@ type Array = NDArray[Any]
 type Arrays = Mapping[str, Array]
 
 _ALIGNMENT = 64
+# So that a map holds no file open.
+_UNTRACKED: dict[str, Any] = {} if sys.platform == "win32" else {"trackfd": False}
 _Type = Literal["|u1", "<u2", "<u4", "<u8", "<i4", "<i8", "<f2", "<f4"]
 type _Header = dict[str, tuple[_Type, list[int]]]
 
@@ -38,7 +41,7 @@ def map_arrays(folder: Path, part: Part) -> dict[str, Array]:
     arrays = {}
     try:
         with path.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **_UNTRACKED)
         header = mapped.readline()
         offset = len(header)
         for name, (dtype, shape) in msgspec.json.decode(header, type=_Header).items():

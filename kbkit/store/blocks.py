@@ -2,17 +2,17 @@
 
 A block is the byte length of each of its documents' four fields, then the fields. A dictionary
 trained on the shard makes up for the blocks' small size. LMDB rounds a large value up to whole
-pages, so one value holds many blocks.
+pages, so one value holds many blocks. Passages that share a large meta store it once.
 """
 
+import errno
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
-from typing import ClassVar
-from weakref import WeakValueDictionary
 
 import lmdb
 import msgspec
@@ -21,8 +21,9 @@ import zstandard
 from numpy.typing import NDArray
 
 from kbkit.errors import StoreError
-from kbkit.records import Document
+from kbkit.records import Document, Meta
 from kbkit.store.arrays import Array, Arrays
+from kbkit.store.database import Database
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path, scratch_path, seal
 from kbkit.text.interning import PADDING
@@ -144,39 +145,38 @@ class BlockWriter:
         }
 
 
-class _Database:
-    """LMDB refuses to open one file twice in a process, so all readers of a file share this."""
-
-    _open: ClassVar[WeakValueDictionary[tuple[int, int], _Database]] = WeakValueDictionary()
-    _guard = threading.Lock()
-
-    def __init__(self, path: Path, size: int) -> None:
-        self.environment = lmdb.open(str(path), size, subdir=False, readonly=True, lock=False)
-
-    @classmethod
-    def at(cls, path: Path) -> _Database:
-        with cls._guard:
-            status = path.stat()
-            identity = status.st_dev, status.st_ino
-            database = cls._open.get(identity)
-            if database is None:
-                database = cls._open[identity] = cls(path, status.st_size)
-            return database
-
-
 class BlockReader:
     def __init__(self, folder: Path, part: Part, arrays: Arrays) -> None:
         self._path = part_path(folder, part)
         self._rows, self._offsets = arrays["block_rows"], arrays["block_offsets"]
         self._dictionary = arrays["dictionary"]
+        self._meta_rows = arrays.get("meta_rows")
         self._local = threading.local()
         try:
-            self._database = _Database.at(self._path)
+            self._database = Database(self._path)
         except lmdb.Error as error:
+            if getattr(error, "code", None) == errno.EMFILE:
+                raise OSError(errno.EMFILE, os.strerror(errno.EMFILE)) from error
             raise damaged(str(self._path), error) from error
 
     def documents(self, rows: Iterable[int]) -> Iterator[Document]:
         """The documents in these rows. Rows in ascending order decompress each block once."""
+        stored = self._stored(rows := list(rows))
+        return stored if self._meta_rows is None else self._with_metas(stored, rows)
+
+    def _with_metas(self, stored: Iterator[Document], rows: list[int]) -> Iterator[Document]:
+        assert self._meta_rows is not None
+        last = -1
+        meta: Meta = {}
+        for row, document in zip(rows, stored, strict=True):
+            if (holder := int(self._meta_rows[row])) == row:
+                yield document
+                continue
+            if holder != last:
+                last, meta = holder, next(self._stored([holder])).meta
+            yield Document(document.id, document.title, document.text, dict(meta))
+
+    def _stored(self, rows: Iterable[int]) -> Iterator[Document]:
         first = end = 0
         for row in rows:
             if not first <= row < end:
@@ -198,9 +198,8 @@ class BlockReader:
         value = block // _BLOCKS_PER_VALUE
         start, end = self._offsets[block : block + 2] - self._offsets[value * _BLOCKS_PER_VALUE]
         try:
-            with self._database.environment.begin(buffers=True) as transaction:
-                stored = transaction.get(value.to_bytes(4), b"")
-                return self._decompressor().decompress(stored[start:end])
+            decompress = self._decompressor().decompress
+            return self._database.read(value.to_bytes(4), slice(start, end), decompress)
         except (lmdb.Error, zstandard.ZstdError) as error:
             raise damaged(str(self._path), error) from error
 

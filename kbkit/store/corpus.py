@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kbkit.records import Document
 from kbkit.store.arrays import Array, release
+from kbkit.store.facets import UNDATED
 from kbkit.store.shard import Shard
 
 type Positions = NDArray[np.int64]
@@ -47,9 +48,18 @@ class Corpus:
         """The entries at these positions of an array that has one for each row."""
         found = []
         for shard, rows in self.locate(positions):
-            found.append(shard.arrays[name].take(rows, axis=0))
-            release(shard.arrays[name])
+            found.append((array := shard.arrays[name]).take(rows, axis=0))
+            release(array)
         return np.concatenate(found) if found else self.shards[0].arrays[name][:0].copy()
+
+    def days(self, positions: Positions) -> NDArray[np.int32]:
+        """For each position, the first and the last day that its date can mean."""
+        found, done = np.tile(np.array(UNDATED, np.int32), (len(positions), 1)), 0
+        for shard, rows in self.locate(positions):
+            if (days := shard.arrays.get("days")) is not None and days.size:
+                found[done : done + len(rows)] = days[:, rows].T
+            done += len(rows)
+        return found
 
     def document(self, position: int) -> Document:
         number = bisect_right(self.starts, position) - 1

@@ -1,22 +1,17 @@
 """The columns that `where` and `before` filter on, drawn from documents' meta."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
 from kbkit.records import Meta
 from kbkit.store.arrays import Array, as_array
-from kbkit.text.dates import readings
+from kbkit.text.dates import date_of
 from kbkit.text.keys import keys_of
 
 UNDATED = (0, np.iinfo(np.int32).max)
 
 _MOST_FIELD_NAMES = 1000
-_DATE_FIELDS = (
-    "date", "published", "publishedat", "publisheddate", "publicationdate", "publishdate",
-    "pubdate", "datepublished", "datetime", "timestamp", "createdat", "created", "year",
-)  # fmt: skip
 
 
 def facet(field: str, value: object) -> str:
@@ -36,19 +31,6 @@ def _values(meta: Meta, prefix: str = "") -> Iterator[tuple[str, object]]:
                 yield f"{prefix}{field}", item
 
 
-@lru_cache(maxsize=1024)
-def _date_fields(fields: tuple[str, ...]) -> list[str]:
-    bare = {"".join(filter(str.isalpha, str(field).lower())): field for field in fields}
-    return [bare[name] for name in _DATE_FIELDS if name in bare]
-
-
-def _days(meta: Meta, fields: list[str]) -> tuple[int, int]:
-    for field in fields:
-        if found := readings(str(meta[field])):
-            return found[0].first.toordinal(), found[-1].last.toordinal()
-    return UNDATED
-
-
 class FacetWriter:
     def __init__(self) -> None:
         self._keys: list[Array] = []
@@ -62,8 +44,8 @@ class FacetWriter:
         facets, rows = [], []
         for row, meta in enumerate(metas):
             if meta:
-                if dated := _date_fields(tuple(meta)):
-                    days[row] = _days(meta, dated)
+                if dated := date_of(meta):
+                    days[row] = dated.first.toordinal(), dated.last.toordinal()
                 for field, value in _values(meta):
                     self._fields.add(field)
                     facets.append(facet(field, value))

@@ -51,6 +51,7 @@ class ExternalMatch(Struct, frozen=True):
     kb: str
     id: str
     similarity: float
+    same_meta: bool = False
 
 
 @dataclass(slots=True)
@@ -76,6 +77,16 @@ class Ledger:
             return None
         strings = {"renames": as_array(self.renames), "outsiders": as_array(self.external)}
         return write_arrays(folder, "ledger", self.matches._asdict() | strings)
+
+    def hidden(self, start: int) -> Positions:
+        """Two rows: the duplicates that a filter may have to show, and their survivors.
+
+        Positions count from `start`. A survivor in another knowledge base is `NOBODY`.
+        """
+        here = self.matches.select(self.matches.survivors != NOBODY)
+        away = [position + start for position, each in self.external.items() if not each.same_meta]
+        outer = np.array([away, [NOBODY] * len(away)], np.int64)
+        return np.hstack([np.stack([here.positions, here.survivors]) + start, outer])
 
     def without(self, dropped: Positions) -> Ledger:
         """The ledger once these ascending positions, which it does not name, have been cut out."""

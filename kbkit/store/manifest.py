@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from kbkit.errors import DamagedError, OptionError, StoreError
 from kbkit.text import analyzer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 PARTS = "shards"
 PENDING = "kbkit-pending"

@@ -2,13 +2,17 @@
 
 import hashlib
 import os
+import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_128
 
 from kbkit.errors import DamagedError
 from kbkit.store.manifest import PARTS, PENDING, Part
+
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1)
 
 
 def scratch_path(folder: Path) -> Path:
@@ -35,6 +39,11 @@ def write_whole(folder: Path, target: Path, content: bytes) -> None:
     scratch = scratch_path(folder)
     scratch.write_bytes(content)
     sync(scratch)
+    for pause in _PAUSES:
+        with suppress(PermissionError):  # Windows refuses for the moment that a reader has it open.
+            scratch.replace(target)
+            return
+        time.sleep(pause)
     scratch.replace(target)
 
 
@@ -42,8 +51,11 @@ def seal(folder: Path, scratch: Path, role: str) -> Part:
     """Turn a finished scratch file into a part. `role` is a file name such as `mask.bin`."""
     stem, extension = role.split(".")
     part = Part(f"{stem}-{_checksum(scratch)}.{extension}", scratch.stat().st_size)
-    sync(scratch)
-    scratch.replace(part_path(folder, part))
+    if fault(folder, part, thorough=True) is None:
+        scratch.unlink()  # The part may be mapped, and then Windows lets nothing replace it.
+    else:
+        sync(scratch)
+        scratch.replace(part_path(folder, part))
     return part
 
 

@@ -49,6 +49,7 @@ class Shard:
             path = part_path(folder, entry.parts["arrays"])
             raise damaged(str(path), f"it does not hold the manifest's {entry.rows:,} documents")
         self.arrays.setdefault("meta_keys", np.broadcast_to(np.uint64(0), entry.rows))
+        self.arrays.setdefault("passages", np.broadcast_to(np.uint8(0), entry.rows))
         self.blocks = BlockReader(folder, entry.parts["documents"], self.arrays)
         self._mask = map_arrays(folder, entry.parts["mask"]) if "mask" in entry.parts else {}
         vectors = entry.parts.get("vectors")

@@ -1,9 +1,13 @@
 """Documents to a shard's files, a segment at a time."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from enum import IntEnum
+from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
+import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
@@ -12,15 +16,16 @@ from kbkit.records import Document
 from kbkit.store.arrays import Array, write_arrays
 from kbkit.store.blocks import BlockWriter, Packed
 from kbkit.store.facets import FacetWriter
+from kbkit.store.ids import canonical, whole_id
 from kbkit.store.manifest import ShardEntry
 from kbkit.store.postings import SEGMENT_ROWS, invert
 from kbkit.store.sketches import digests, shingles, sketches
-from kbkit.text.chunking import whole_id
 from kbkit.text.keys import keys_of
 from kbkit.text.lexicon import Tokens, tokenise
 
 _SEGMENT_CHARACTERS = 36 << 20
 _BATCH_ROWS = 512  # So few documents are still in the cache when they are packed and freed.
+_SHARED_META_BYTES = 512  # A smaller meta compresses to nothing when a block repeats it.
 
 
 class Action(IntEnum):
@@ -36,10 +41,8 @@ class Action(IntEnum):
 class ShardWriter:
     """Without `indexed` a shard can only be copied, and without `sketched` not deduplicated."""
 
-    def __init__(
-        self, folder: Path, *, chunked: bool, indexed: bool = True, sketched: bool = True
-    ) -> None:
-        self._folder, self._chunked = folder, chunked
+    def __init__(self, folder: Path, *, indexed: bool = True, sketched: bool = True) -> None:
+        self._folder = folder
         self._indexed, self._sketched = indexed, sketched
         self._blocks = BlockWriter(folder, fast=not indexed)
         self._facets = FacetWriter()
@@ -48,6 +51,9 @@ class ShardWriter:
         self._segment_rows = [0]
         self._actions = bytearray()
         self._waiting: list[Document] = []
+        self._passages: list[int] = []
+        self._meta_holders: dict[int, int] = {}
+        """For a row that leaves out its meta, the earlier one that has it."""
         self._packed, self._characters = Packed(), 0
 
     def add(self, document: Document, action: Action = Action.ADD) -> None:
@@ -60,6 +66,21 @@ class ShardWriter:
         elif len(self._waiting) == _BATCH_ROWS:
             self._pack()
 
+    def add_passages(self, passages: list[Document], action: Action = Action.ADD) -> None:
+        """Add the passages of one document, which all have the same meta."""
+        first = len(self._actions)
+        self._passages += range(first, first + len(passages))
+        self.add(passages[0], action)
+        shared = len(msgspec.json.encode(passages[0].meta)) > _SHARED_META_BYTES
+        for row, each in enumerate(passages[1:], first + 1):
+            if shared:
+                self._meta_holders[row] = first
+            self.add(Document(each.id, each.title, each.text) if shared else each, Action.CONTINUE)
+
+    @property
+    def rows(self) -> int:
+        return len(self._actions)
+
     def _pack(self) -> None:
         documents, self._waiting = self._waiting, []
         _, titles, texts, metas = self._packed.add(documents)
@@ -67,7 +88,16 @@ class ShardWriter:
         meta_keys = [xxh3_64_intdigest(meta) if meta else 0 for meta in metas]
         self._columns["meta_keys"].append(np.array(meta_keys, np.uint64))
         ids = [document.id for document in documents]
-        self._columns["id_keys"].append(keys_of(map(whole_id, ids) if self._chunked else ids))
+        first = len(self._actions) - len(ids)
+        passages = self._passages
+        for row in passages[bisect_left(passages, first) : bisect_left(passages, self.rows)]:
+            ids[row - first] = whole_id(ids[row - first])
+        if not "".join(ids).isascii():
+            ids = list(map(canonical, ids))
+            forms = [(id, other) for id in ids if (other := normalize("NFD", id)) != id]
+            pairs = keys_of(chain.from_iterable(forms)).reshape(-1, 2)
+            self._columns["decomposed_keys"].append(pairs)
+        self._columns["id_keys"].append(keys_of(ids))
         if self._indexed:
             self._facets.add([document.meta for document in documents])
 
@@ -95,6 +125,13 @@ class ShardWriter:
             return None
         documents, arrays = self._blocks.finish()
         arrays |= {name: np.concatenate(column) for name, column in self._columns.items()}
+        if self._passages:
+            arrays["passages"] = np.zeros(self.rows, np.uint8)
+            arrays["passages"][self._passages] = 1
+        if self._meta_holders:
+            arrays["meta_rows"] = np.arange(self.rows, dtype=np.uint32)
+            arrays["meta_rows"][list(self._meta_holders)] = list(self._meta_holders.values())
+            arrays["meta_keys"] = arrays["meta_keys"][arrays["meta_rows"]]
         if not arrays["meta_keys"].any():
             del arrays["meta_keys"]
         order = arrays["id_keys"].argsort()
@@ -106,5 +143,7 @@ class ShardWriter:
         }
         if self._indexed:
             arrays |= self._facets.finish() | self._arrays
+            if self._meta_holders and arrays["days"].size:
+                arrays["days"] = arrays["days"][:, arrays["meta_rows"]]
         parts = {"documents": documents, "arrays": write_arrays(self._folder, "arrays", arrays)}
         return ShardEntry(len(self._actions), parts)

@@ -1,46 +1,59 @@
 """One committed state of a knowledge base, which later writes cannot disturb."""
 
+import errno
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
-from kbkit.errors import DamagedError
+from kbkit.errors import DamagedError, StoreError
 from kbkit.records import Document
 from kbkit.store.arrays import map_arrays
 from kbkit.store.corpus import Corpus, Positions
+from kbkit.store.ids import canonical, lookup_keys, renamed, whole_id
 from kbkit.store.ledger import Ledger
-from kbkit.store.manifest import Manifest, read_manifest
+from kbkit.store.manifest import MANIFEST, Manifest, read_manifest
 from kbkit.store.parts import damaged, fault
 from kbkit.store.shard import Shard, State
-from kbkit.text.chunking import whole_id
-from kbkit.text.keys import keys_of
 
 
 def open_committed[Opened](folder: Path, opener: Callable[[Manifest], Opened]) -> Opened:
     """Call `opener` on the manifest, once its files are known to be there at their full size."""
-    manifest = read_manifest(folder)
     while True:
+        commit, manifest = _last_commit(folder), read_manifest(folder)
         try:
             for owner, part in manifest.parts():
                 if cause := fault(folder, part):  # Reading a mapped file past its end is fatal.
                     raise damaged(f"{owner} of {folder}", cause)
             return opener(manifest)
         except DamagedError, FileNotFoundError:
-            # A writer may have committed and cleaned up since the manifest was read.
-            if (latest := read_manifest(folder)) == manifest:
+            if _last_commit(folder) == commit:  # Else a writer has cleaned up meanwhile.
                 raise
-            manifest = latest
+        except OSError as error:
+            if error.errno != errno.EMFILE:
+                raise
+            raise StoreError(
+                f"{folder} has {len(manifest.shards):,} shards, more than this process may hold "
+                "open. Raise the limit with `ulimit -n`, and make fewer with `kbkit shard`"
+            ) from error
+
+
+def _last_commit(folder: Path) -> tuple[int, int] | None:
+    """Tells two commits apart, even if they wrote the same manifest."""
+    with suppress(OSError):
+        status = (folder / MANIFEST).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 def allow_open_files(shards: int) -> None:
-    """Each shard holds a few files open, and the usual soft limit is as low as 256."""
+    """A shard holds a file open, and the usual soft limit is as low as 256."""
     if sys.platform != "win32" and shards > 16:
         import resource
 
@@ -60,24 +73,27 @@ class Snapshot:
         self.ledger = Ledger.read(folder, manifest.ledger)
         self.graph_arrays = map_arrays(folder, manifest.graph) if manifest.graph else {}
 
-    @property
-    def chunked(self) -> bool:
-        return self.manifest.settings.chunk is not None
+    def are_passages(self, positions: Positions) -> NDArray[np.bool_]:
+        if self.manifest.settings.chunk or not len(positions):
+            return np.ones(len(positions), bool)
+        return self.corpus.column("passages", positions).astype(bool)
 
     def count(self, *states: State) -> int:
         return sum(int(shard.counts[state]) for shard in self.corpus.shards for state in states)
 
     def document(self, position: int) -> Document:
-        return renamed(
-            self.corpus.document(position), self.ledger.renames.get(position), self.chunked
-        )
+        return self._named(position, self.corpus.document(position))
 
     def documents(self, positions: Positions) -> Iterator[Document]:
         stored = self.corpus.documents(positions)
         if not self.ledger.renames:
             return stored
-        names = map(self.ledger.renames.get, positions.tolist())
-        return map(renamed, stored, names, repeat(self.chunked))
+        return map(self._named, positions.tolist(), stored, strict=True)
+
+    def _named(self, position: int, stored: Document) -> Document:
+        if (name := self.ledger.renames.get(position)) is None:
+            return stored
+        return renamed(stored, name, self.are_passages(np.array([position]))[0])
 
     def visible(self) -> Iterator[tuple[int, Document]]:
         for shard, span in self.corpus:
@@ -94,43 +110,39 @@ class Snapshot:
         index = bisect_right(origins, position, key=lambda origin: origin.start)
         return origins[index - 1].name if index else None
 
-    def get(self, id: str) -> Document | None:
-        """The visible document or passage with this id."""
-        name = whole_id(id) if self.chunked else id
-        for position in chain(self._renamed.get(name, ()), self.corpus.with_id(keys_of([name])[0])):
-            if (
-                self.state(position) == State.VISIBLE
-                and (found := self.document(position)).id == id
-            ):
-                return found
-        return None
+    def get(self, id: str, *, hidden: bool = False) -> Document | None:
+        """The visible document or passage with this id, or failing that a hidden duplicate."""
+        names = {id, whole_id(id)} if "#" in id else {id}
+        id, duplicate = canonical(id), None
+        listed = [self._renamed.get(canonical(name), ()) for name in names]
+        for position in chain(*listed, *map(self.corpus.with_id, lookup_keys(names))):
+            state = self.state(position)
+            wanted = state == State.VISIBLE or (hidden and state != State.REMOVED)
+            if wanted and canonical((found := self.document(position)).id) == id:
+                if state == State.VISIBLE:
+                    return found
+                duplicate = duplicate or found
+        return duplicate
 
     def find(self, ids: list[str]) -> dict[str, list[int]]:
-        """Positions by id, duplicates included. A chunked document's id finds all its passages."""
-        wanted = {*ids, *map(whole_id, ids)} if self.chunked else set(ids)
-        renames = [position for name in wanted for position in self._renamed.get(name, ())]
-        stored = self.corpus.with_ids(np.unique(keys_of(wanted)))
+        """Positions by id, duplicates included. A document's id finds all its passages."""
+        wanted = {*ids, *map(whole_id, ids)}
+        renames = [at for name in wanted for at in self._renamed.get(canonical(name), ())]
+        stored = self.corpus.with_ids(np.sort(lookup_keys(wanted)))
         positions = np.union1d(stored, np.array(renames, np.int64))
-        found: dict[str, list[int]] = {name: [] for name in ids}
-        for position, document in zip(positions.tolist(), self.documents(positions), strict=True):
-            names = [document.id, whole_id(document.id)] if self.chunked else [document.id]
-            for name in found.keys() & names if self.state(position) != State.REMOVED else ():
-                found[name].append(position)
-        return found
+        found: dict[str, list[int]] = {canonical(id): [] for id in ids}
+        for position, document, is_passage in zip(
+            positions.tolist(), self.documents(positions), self.are_passages(positions), strict=True
+        ):
+            id = canonical(document.id)
+            if self.state(position) != State.REMOVED:
+                for name in filter(found.__contains__, [id, whole_id(id)] if is_passage else [id]):
+                    found[name].append(position)
+        return {id: found[canonical(id)] for id in ids}
 
     @cached_property
     def _renamed(self) -> dict[str, list[int]]:
         positions: dict[str, list[int]] = {}
         for position, name in self.ledger.renames.items():
-            positions.setdefault(name, []).append(position)
+            positions.setdefault(canonical(name), []).append(position)
         return positions
-
-
-def renamed(document: Document, name: str | None, chunked: bool) -> Document:
-    """A stored document under the id that the ledger gives it."""
-    if name is None:
-        return document
-    if not chunked:
-        return replace(document, id=name)
-    passage = document.id.rpartition("#")[2]
-    return replace(document, id=f"{name}#{passage}", meta={**document.meta, "document": name})

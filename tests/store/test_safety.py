@@ -65,7 +65,7 @@ def edit_manifest(path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(format_version=2, shards="anything"), "Upgrade kbkit"),
+        (lambda m: m.update(format_version=3, shards="anything"), "Upgrade kbkit"),
         (lambda m: m.update(analyzer="english-9"), "english-9"),
         (lambda m: m["ledger"].update(name="../../outside"), "is damaged"),
         (lambda m: m["shards"][0].update(rows=999), "is damaged"),
