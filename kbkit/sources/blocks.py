@@ -14,6 +14,8 @@ _MARKER = re.compile(r"#{1,6} |\|")
 _FIGURE = re.compile(r"[^\w\s]{0,2} ?[0-9][0-9.,: ]*+\S{0,6}")
 _YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}(?![0-9])")
 _LABEL_LENGTH = 100
+_OWN_LINE = re.compile(r"\s*(?:[-*•]\s|[0-9]{1,2}[.)]\s|[A-Z][\w.' -]{0,30}:\s)")
+_BULLET = re.compile(r"( *)(?:[-*•]|([0-9]{1,2})[.)])\s")
 
 
 class Cell(NamedTuple):
@@ -52,6 +54,37 @@ def joined(blocks: Iterable[str]) -> str:
     """A document's text: blank lines between blocks, but none between the items of a list."""
     runs = groupby(filter(None, blocks), key=lambda block: bool(_ITEM.match(block)))
     return "\n\n".join(("\n" if is_list else "\n\n").join(run) for is_list, run in runs)
+
+
+def is_title(text: str) -> bool:
+    """Whether a line that stands out, as in bold type, is short enough to be a heading."""
+    return len(text) <= _LABEL_LENGTH and text[-1] not in '.,;:!?”"' and not _FIGURE.fullmatch(text)
+
+
+def one_line(paragraphs: Iterable[str]) -> str:
+    """The paragraphs of a cell or an item."""
+    parts: list[str] = []
+    for text in filter(None, paragraphs):
+        parts += ["" if not parts else " " if parts[-1][-1] in ".,;:!?" else "; ", text]
+    return "".join(parts)
+
+
+def unwrapped(text: str) -> list[str]:
+    """The blocks of typed text, whose lines end where the screen did."""
+    runs: list[list[str]] = [[]]
+    for line in text.split("\n"):
+        if not line.strip() or _OWN_LINE.match(line):
+            runs.append([])
+        runs[-1] += [line] * bool(line.strip())
+    return list(filter(None, (_typed(" ".join(run)) for run in runs)))
+
+
+def _typed(text: str) -> str:
+    if marker := _BULLET.match(text):
+        return item(
+            text[marker.end() :], len(marker[1]) // 3, int(marker[2]) if marker[2] else None
+        )
+    return paragraph(text)
 
 
 def properties(pairs: Iterable[tuple[str, str]], caption: str = "") -> str:
@@ -139,6 +172,11 @@ def _header_rows(grid: list[Row]) -> int:
 
     first, *rest = grid
     marked = next((at for at, row in enumerate(grid) if not is_header(row)), 0)
+    # A row of nothing but the headers of the rows below it belongs to them.
+    while marked > 1 and any(
+        c.text and c is d for c, d in zip(*grid[marked - 1 : marked + 1], strict=True)
+    ):
+        marked -= 1
     if any(cell.is_header for row in grid[:marked] for cell in row[1:]):
         return marked
     if not rest or first[0].text.endswith(":"):

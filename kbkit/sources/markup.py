@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from kbkit.sources.raised import EXPONENT as EXPONENT
+from kbkit.sources.raised import raised, resolved
+
 BLOCK_TAGS = (
     "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|table|h[1-6]|blockquote|pre|section|article|figure|figcaption"
     "|center|poem|sec|title|list|list-item|caption|abstract|header|footer|main|nav|aside|address"
@@ -22,9 +25,10 @@ _ATTRIBUTES = (
 )
 _BLOCK = re.compile(rf"</?(?:\w+:)?(?:{BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _TAG = re.compile(rf"</?(?:\w+:[\w-]+|{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+_KNOWN_TAG = re.compile(rf"<!|</?(?:{BLOCK_TAGS}|{_INLINE_TAGS}|script|style)[\s/>]", re.I)
 _UNSEEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<!(?:doctype|\[if|\[endif)[^<>]*>"
-    r"|<(head|del|strike)(?: [^<>]*)?>(?:[^<]++|<(?!/?\1\b))*+</\1>"
+    r"|<(head|del|strike|s)(?: [^<>]*)?>(?:[^<]++|<(?!/?\1\b))*+</\1>"
     r"|<(script|style)\b.*?(?:</\2>|\Z)",
     re.DOTALL | re.I,
 )
@@ -32,11 +36,12 @@ _CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _HEADING = re.compile(r"<((?:jats:)?title)>([^<]*+)</\1>\s*(?:<(?:jats:)?p>)?")
 _INDENTED_SCRIPT = re.compile(r"(?<!\s)[^\S\n]*+\n\s*+(?=<(?:jats:)?su[bp]>)")
 _INDENTED_STOP = re.compile(r"(?<=>)[ ]*\n\s*(?=[.,;:)\]-])|(?<=[(\[])\n\s*(?=<)")
-EXPONENT = re.compile(r"[-−–+]?[0-9]")
-"""How raised text starts if, after a digit, it is an exponent."""
-# A pattern that opens with a plain character is searched for many times faster.
-_EXPONENT_TAG = re.compile(rf"<(?<=[0-9]<)(?:jats:)?sup>\s*(?={EXPONENT.pattern})", re.IGNORECASE)
-_TITLE = re.compile(r"\s*<h1>(.*?)</h1>")
+_SUPERSCRIPT = re.compile(
+    r"<(?:jats:)?sup(?: [^<>]*)?>((?:[^<]++|<(?!/?(?:jats:)?sup))*+)</[^<>]*>", re.I
+)
+_NOTE_LINK = re.compile(r"<(?:a|(?:jats:)?xref)\s", re.IGNORECASE)
+_STRUCTURE = re.compile(r"<(?:table|[uod]l|h[1-6]|details)[\s>]|line-through|display: ?none", re.I)
+_OPENING_LABEL = re.compile(r"\A((?:\s*<[\w:]+>)*)\s*(?:Abstract|Summary)[.:]?\s*(?=</)", re.I)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -44,17 +49,19 @@ def plain_text(fragment: str) -> str:
     """A fragment's text, with a blank line between paragraphs."""
     if "<" not in fragment:
         return squeezed(unescaped(fragment))
-    text = _UNSEEN.sub("", fragment)
-    text = mark_exponents(_INDENTED_STOP.sub("", _INDENTED_SCRIPT.sub("", text)))
+    if _STRUCTURE.search(fragment) and "<jats:" not in fragment:
+        from kbkit.sources.pages.reading import fragment_text
+
+        return fragment_text(fragment)
+    text = _UNSEEN.sub("", _OPENING_LABEL.sub(r"\1", fragment))
+    text = _SUPERSCRIPT.sub(_raised, _INDENTED_STOP.sub("", _INDENTED_SCRIPT.sub("", text)))
     text = _CELL_END.sub("; ", _HEADING.sub(_run_in, text.replace("\0", "")))
-    return paragraphs(unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0"))
+    return resolved(paragraphs(unescaped(_TAG.sub("", _BLOCK.sub("\0", text))).split("\0")))
 
 
-def title_and_text(markup: str, title: str = "") -> tuple[str, str]:
-    """A heading at the very start is the title, unless there is another."""
-    if (heading := _TITLE.match(markup)) and title in ("", plain_text(heading[1])):
-        title, markup = squeezed(plain_text(heading[1])), markup[heading.end() :]
-    return title, plain_text(markup) or title
+def is_tag(text: str) -> bool:
+    """Whether it starts with a comment or a tag of a known name, as `<String>` does not."""
+    return bool(_KNOWN_TAG.match(text))
 
 
 def paragraphs(parts: Iterable[str]) -> str:
@@ -67,8 +74,14 @@ def _run_in(heading: re.Match[str]) -> str:
 
 
 def mark_exponents(text: str) -> str:
-    """Write `10<sup>5</sup>` with a caret, or it would read as 105."""
-    return _EXPONENT_TAG.sub("^", text)
+    """Write `10<sup>5</sup>` with a caret, or it would read as 105, and drop footnote marks."""
+    return resolved(_SUPERSCRIPT.sub(_raised, text))
+
+
+def _raised(script: re.Match[str]) -> str:
+    return (
+        "" if _NOTE_LINK.search(script[1]) else raised(unescaped(_TAG.sub("", script[1])).strip())
+    )
 
 
 def unescaped(text: str) -> str:

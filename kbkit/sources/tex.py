@@ -57,20 +57,20 @@ def plain_tex(text: str) -> str:
     text = _MARKED.sub(lambda m: (m[2] or m[3]) + _MARKS[m[1]], _ENVIRONMENT.sub("", text))
     text = _STYLED.sub(lambda match: "" if match[1] is None else f"{{{match[1]}}}", text)
     for _ in range(3 if "{" in text else 0):  # Groups within groups.
-        text = _FRACTION.sub(lambda m: f" {_bracketed(m[1])}/{_bracketed(m[2])}", text)
+        text = _FRACTION.sub(lambda m: f" {bracketed(m[1])}/{bracketed(m[2])}", text)
         text = _GROUP.sub(_ungrouped, text)
     text = _FORMULA.sub(lambda match: match[2], _TIE.sub(" ", text))
     return _COMMAND.sub(lambda match: _COMMANDS.get(match[1], match[0]), text)
 
 
-def _bracketed(term: str) -> str:
+def bracketed(term: str) -> str:
     return term if _SIMPLE.fullmatch(term) else f"({term})"
 
 
 def _ungrouped(match: re.Match[str]) -> str:
     before, inside = match[1] or "", match[2]
     if before in ("_", "^", "\\sqrt"):
-        return before + (f"({inside})" if before == "\\sqrt" else _bracketed(inside.strip()))
+        return before + (f"({inside})" if before == "\\sqrt" else bracketed(inside.strip()))
     if before[1:] in _COMMANDS and before != "\\":
         return _COMMANDS[before[1:]] + inside
     return match[0] if before or "," in inside else inside

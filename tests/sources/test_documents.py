@@ -139,7 +139,7 @@ def test_markdown_loses_its_markup_and_keeps_its_front_matter(records):
         |------|-------|
         | Hull | 7 m   |
         """
-    text = "They rise 2 * 3 m in spring if x < 4.\n\nPort; Range\n\nHull; 7 m"
+    text = "They rise 2 * 3 m in spring if x < 4.\n\n| Port | Range |\n|---|---|\n| Hull | 7 m |"
     assert records("a.md", textwrap.dedent(content)) == [
         Document("a.md", "Tides", text, {"date": "2020-01-02"})
     ]

@@ -18,6 +18,13 @@ from kbkit.sources.xml_records import Element, parse_xml
 
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+_MEDIA = "{http://search.yahoo.com/mrss/}"
+_SUMMARIES = (
+    f"{_MEDIA}description",
+    f"{_MEDIA}*/{_MEDIA}description",
+    f"{_DUBLIN_CORE}description",
+    "{http://www.itunes.com/dtds/podcast-1.0.dtd}summary",
+)
 _ENCODED = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")
 # Feeds are often pasted together from HTML, with its entities and its bare ampersands.
@@ -50,7 +57,8 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
                 entry, f"{_DUBLIN_CORE}creator", f"{_ATOM}author/{_ATOM}name", "author"
             ),
         }
-        text = _READ_ON.sub("", _text(entry, _ENCODED, "content", "description", "summary")).strip()
+        text = _text(entry, _ENCODED, "content", "description", "summary", *_SUMMARIES)
+        text = _READ_ON.sub("", text).strip()
         title = squeezed(_text(entry, "title"))
         yield Document(_value(entry, "guid", "id") or url, title, text, known(meta))
 

@@ -4,7 +4,6 @@ import logging
 import warnings
 from collections.abc import Iterator
 
-import lxml.html
 from lxml import etree
 
 from kbkit.files.decoding import page_text, unix_newlines
@@ -12,24 +11,17 @@ from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import whole_piece
 from kbkit.sources.fields import known
-from kbkit.sources.markup import host, mark_exponents, squeezed
-from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
-from kbkit.sources.xml_records import check_tag_count
+from kbkit.sources.markup import host, paragraphs, squeezed
+from kbkit.sources.pages.reading import read, written
+from kbkit.sources.pages.reviews import reviews_in, with_findings
+from kbkit.sources.pages.selection import main_blocks
+from kbkit.sources.pages.tree import parsed
+from kbkit.sources.pieces import Piece, ReadOptions, Record
 
 # Its import warns of a missing proxy library, for downloads that we never do.
 with warnings.catch_warnings(action="ignore"):
     import trafilatura
 
-_PARSER = lxml.html.HTMLParser(
-    encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-)
-# Real pages nest deeper than records do. Extraction recurses, so there has to be a limit.
-_LEVELS = 250
-_too_deep = etree.XPath(f"boolean({'/'.join('*' * _LEVELS)})")
-# What the extraction keeps on a short page, on a wiki's, and beside a correction.
-_furniture = etree.XPath(
-    "//nav | //span[@class='mw-editsection'] | //sup[@class='reference'] | //del | //s | //strike"
-)
 # Take a date only from where a page states one, and never guess it from the text.
 _DATES = {"extensive_search": False, "original_date": True, "max_date": "2100-01-01"}
 
@@ -46,38 +38,28 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
 
 
 def page(id: str, markup: str, url: str | None = None) -> Document:
-    data = mark_exponents(markup).encode()
-    check_tag_count(data)
-    try:
-        tree = lxml.html.document_fromstring(data, _PARSER)
-    except etree.LxmlError:  # There is no element in it at all.
+    """Trafilatura says which text is the main one. It is read from the page, with its structure."""
+    if (tree := parsed(markup)) is None:
         return Document(id, "", "")
-    if _too_deep(tree):
-        raise MalformedError(f"the page is nested more than {_LEVELS} levels deep")
-    for element in _furniture(tree):  # type: ignore[union-attr]
-        element.tag = "del"  # type: ignore[union-attr]
-    etree.strip_elements(tree, "del", with_tail=False)  # `drop_tree` refuses control characters.
+    etree.strip_elements(tree, "nav", with_tail=False)  # On a short page it would be kept.
     found = trafilatura.bare_extraction(
         tree, url, include_comments=False, with_metadata=True, date_extraction_params=dict(_DATES)
     )
     if found is None or isinstance(found, dict):
         return Document(id, "", "")
-    url, title = url or found.url, squeezed(found.title or "")
-    paragraphs = [text for line in (found.text or "").split("\n") if (text := _paragraph(line))]
-    if len(paragraphs) > 1 and paragraphs[0] == title:
-        del paragraphs[0]
+    url, title, extracted = url or found.url, squeezed(found.title or ""), found.text or ""
+    main = main_blocks(read(tree), extracted)
+    # Some pages hold their article only as data for a script.
+    is_shown = 3 * sum(len(block.words) for block in main) > len(squeezed(extracted))
+    if len(main) > 1 and main[0].words == title:
+        del main[0]
     meta = {
         "date": found.date,
         "url": url,
         "source": found.sitename or host(url),
         "author": found.author,
     }
-    return Document(id, title, "\n\n".join(paragraphs), known(meta))
-
-
-def _paragraph(line: str) -> str:
-    """Trafilatura writes lists and tables as Markdown."""
-    if line.startswith("|"):
-        cells = (squeezed(cell) for cell in line.split("|"))
-        return "; ".join(cell for cell in cells if cell.strip("-"))
-    return squeezed(line).removeprefix("- ")
+    text = written(main) if is_shown else paragraphs(extracted.split("\n"))
+    if "claimReviewed" in markup and (reviews := reviews_in(tree)):
+        title, text = with_findings(title, text, reviews)
+    return Document(id, title, text, known(meta))

@@ -8,13 +8,15 @@ from email.message import Message
 from kbkit.files.decoding import SURROGATE, page_text, unix_newlines
 from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
+from kbkit.sources.blocks import joined, unwrapped
 from kbkit.sources.cutting import whole_piece
 from kbkit.sources.fields import iso_day, known
-from kbkit.sources.markup import paragraphs, plain_text, squeezed
+from kbkit.sources.markup import squeezed
+from kbkit.sources.pages.reading import fragment_text
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 
-# Mailers write attributes too loosely for `plain_text` to know their tags as tags.
-_ATTRIBUTES = re.compile(r"(</?[a-z][\w:-]*+)\s[^<>]*>", re.IGNORECASE)
+_QUOTED_LINES = re.compile(r"(?:^>.*\n?)+", re.MULTILINE)
+_QUOTE_SIGNS = re.compile(r"^[> ]+", re.MULTILINE)
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -48,9 +50,15 @@ def _shown(part: Message, options: ReadOptions) -> str:
         is_choice = part.get_content_subtype() in ("alternative", "related")
         return next(texts, "") if is_choice else "\n\n".join(texts)
     if part.get_content_type() == "text/html":
-        return plain_text(_ATTRIBUTES.sub(r"\1>", _decoded(part, options)))
-    is_plain = part.get_content_type() == "text/plain"
-    return paragraphs(_decoded(part, options).split("\n\n")) if is_plain else ""
+        return fragment_text(_decoded(part, options))
+    if part.get_content_type() != "text/plain":
+        return ""
+    return joined(unwrapped(_QUOTED_LINES.sub(_quotation, _decoded(part, options))))
+
+
+def _quotation(lines: re.Match[str]) -> str:
+    """One sign for each quoted paragraph, and none inside its sentences."""
+    return "".join(f"\n\n> {each}\n\n" for each in unwrapped(_QUOTE_SIGNS.sub("", lines[0])))
 
 
 def _decoded(part: Message, options: ReadOptions) -> str:

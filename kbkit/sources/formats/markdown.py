@@ -4,17 +4,25 @@ import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from kbkit.files.decoding import utf8_blocks
 from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
 from kbkit.sources.cutting import as_text, whole_piece
-from kbkit.sources.markup import title_and_text
+from kbkit.sources.markup import is_tag
+from kbkit.sources.pages.reading import title_and_text
 from kbkit.sources.pieces import NESTING_LEVELS, Piece, ReadOptions, Record
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?=[\w-]+:).*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"""^([\w-]+):[ \t]+(["']?)(\S.*)\2$""", re.MULTILINE)
-_render = MarkdownIt("commonmark", {"maxNesting": NESTING_LEVELS}).enable("table").render
+_NOTE = re.compile(r"^ {0,3}\[\^([\w-]+)\]:", re.MULTILINE)
+_NOTE_MARK = re.compile(r"\[\^([\w-]+)\]")
+_LABEL = re.compile(r"[A-Z][\w.' -]{0,30}:(?: |$)")
+_SPECIAL_NAME = re.compile(r"init|main|name|all|file|version|\w+_\w+")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": NESTING_LEVELS}).enable(
+    ["table", "strikethrough"]
+)
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -27,4 +35,36 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
         entries = _ENTRY.findall("\n".join(map(str.rstrip, front[1].split("\n"))))
         text, meta = text[front.end() :], {name.lower(): value for name, _, value in entries}
     title = meta.pop("title", "")
-    yield Document(piece.id, *title_and_text(_render(text), title), meta)
+    yield Document(piece.id, *title_and_text(_html(text), title), meta)
+
+
+def _html(text: str) -> str:
+    if "[^" in text and (notes := set(_NOTE.findall(text))):
+        text = _NOTE.sub(r"\n\\[\1\\] ", text)
+        text = _NOTE_MARK.sub(lambda mark: "" if mark[1] in notes else mark[0], text)
+    tokens = _PARSER.parse(text)
+    for token in tokens:
+        if token.children:
+            _keep_literal(token.children)
+    return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def _keep_literal(tokens: list[Token]) -> None:
+    """Undo what CommonMark takes for markup in `2*3*4`, `__init__` and `List<Item>`."""
+    opened = []
+    for at, token in enumerate(tokens):
+        after = next((each.content for each in tokens[at + 1 : at + 4] if each.content), "")
+        if token.type in ("em_open", "strong_open"):
+            before = tokens[at - 1].content[-1:] if at else ""
+            is_product = before.isalnum() and after[:1].isalnum()
+            is_product &= token.markup == "*" or before.isdigit()
+            is_name = token.markup == "__" and bool(_SPECIAL_NAME.fullmatch(after[:40]))
+            opened.append(is_literal := (is_product and before.isascii()) or is_name)
+        elif token.type in ("em_close", "strong_close"):
+            is_literal = opened.pop()
+        else:
+            is_literal = token.type == "html_inline" and not is_tag(token.content)
+        if is_literal:
+            token.type, token.content = "text", token.content or token.markup
+        elif token.type == "softbreak" and _LABEL.match(after):
+            token.type = "hardbreak"
