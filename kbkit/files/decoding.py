@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from charset_normalizer import from_bytes
+from w3lib.encoding import html_to_unicode, read_bom
 
 from kbkit.errors import InputError, OptionError
 from kbkit.files.inputs import BLOCK_BYTES, SourceFile
@@ -15,11 +16,7 @@ from kbkit.files.inputs import BLOCK_BYTES, SourceFile
 logger = logging.getLogger(__name__)
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MOST_CHAOS = 0.7
-# The library drops UTF-8 for one bad byte anywhere in what it is shown, so it is shown one phrase:
-# the first with two bytes beyond ASCII in a row, cut where neither UTF-8 nor UTF-16 would break.
-_PHRASE = re.compile(rb"(?s)[\0-\x7f]{0,16}+[\x80-\xff]{2}(..)*?(([\0-\x7f]{2}){1,32}|.?\Z)")
+_MOST_CHAOS = 0.2  # The library's own limit for text that makes sense.
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -30,26 +27,24 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def _encoding_of(data: bytes) -> str:
-    # At its defaults the library ranks Windows-1252 above some sound UTF-8, and obeys any
-    # "charset=" that the text happens to mention.
+    """Windows-1252 if the library finds nothing else. All the rest has to be valid UTF-8."""
+    # At its defaults the library drops some sound UTF-8, and obeys any "charset=" in the text.
     matches = from_bytes(
-        phrase[0] if (phrase := _PHRASE.search(data)) else data,
-        cp_isolation=_ENCODINGS,
-        threshold=math.inf,
-        preemptive_behaviour=False,
+        data, cp_isolation=["utf_8", "cp1252"], threshold=math.inf, preemptive_behaviour=False
     )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return match.encoding if match and (match.bom or match.chaos < _MOST_CHAOS) else "utf_8"
+    only = matches.best() if len(matches) == 1 else None
+    return only.encoding if only and only.chaos < _MOST_CHAOS else "utf_8"
 
 
 def opening_text(file: SourceFile, encoding: str | None) -> str:
     """The start of a file, good enough to recognise its format by."""
-    return file.head.decode(encoding or _encoding_of(file.head[:512]), "replace").lstrip("\ufeff")
+    encoding = encoding or read_bom(file.head)[0] or "utf_8"
+    return file.head.decode(encoding, "replace").lstrip("\ufeff")
 
 
 def utf8_blocks(file: SourceFile, encoding: str | None) -> Iterator[bytes]:
-    """A file as UTF-8. A stray byte is left in, so that it costs one record and not the file."""
-    blocks = file.blocks()
+    """A file as UTF-8. Invalid bytes are left in, for the reader to reject their records."""
+    blocks, encoding = file.blocks(), encoding or read_bom(file.head)[0]
     for block in blocks:
         if not encoding:
             if block.isascii():  # Which tells nothing about the rest.
@@ -73,8 +68,6 @@ def utf8_blocks(file: SourceFile, encoding: str | None) -> Iterator[bytes]:
 
 def page_text(body: bytes, encoding: str | None = None, media_type: str | None = None) -> str:
     """A web page or a feed, which names its own encoding, as a browser reads it."""
-    from w3lib.encoding import html_to_unicode
-
     if body[-5:].lower() == b"<meta":  # The library panics on a page that is cut off just here.
         body = body[:-5]
     return body.decode(encoding, "replace") if encoding else html_to_unicode(media_type, body)[1]

@@ -20,7 +20,8 @@ def test_sound_unicode_is_never_taken_for_another_encoding(records, text, encodi
 
 
 @pytest.mark.parametrize(
-    "text", ["Zoë is here.", "It’s “so”…”", "¿Qué año? ¡Sí!", "Größe", "Only £5"]
+    "text",
+    ["Zoë is here.", "RENÉ’s pâté", "CAFÉ’S\nIt’s “so” good…", "¿Qué año es?", "Größe", "Only £5"],
 )
 def test_windows_1252_needs_no_option(records, text):
     assert records("a.txt", text.encode("cp1252"))[0].text == text
@@ -28,12 +29,12 @@ def test_windows_1252_needs_no_option(records, text):
 
 @pytest.mark.parametrize("place", [0, 1, 2])
 def test_a_stray_byte_in_utf8_costs_only_its_own_record(records, place):
-    lines = ['{"text": "The café is open."}'.encode()] * 2
+    lines = ['{"text": "The café is “open”."}'.encode()] * 2
     lines.insert(place, b'{"text": "A d\xe9tour."}')
     found = records("a.jsonl", b"\n".join(lines))
     stray = found.pop(place)
     assert (stray.line, stray.cause) == (place + 1, NOT_UTF8)
-    assert [document.text for document in found] == ["The café is open."] * 2
+    assert [document.text for document in found] == ["The café is “open”."] * 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

@@ -65,6 +65,9 @@ def rows(piece: Piece) -> Iterator[Located]:
 class _Walk:
     """Steps through a file's outer brackets, and leaves each record to the standard decoder.
 
+    The streaming libraries (ijson, json-stream) give no line numbers, and give up on a whole file
+    for one stray byte. ijson also refuses NaN and integers past 64 bits.
+
     The buffer is UTF-8 read as Latin-1, so a slice of it turns back into the same bytes.
     """
 
