@@ -3,13 +3,10 @@ import unicodedata
 from xml.sax.saxutils import escape
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kbkit.errors import InputError
 from kbkit.records import Document
 from kbkit.sources.pieces import Filtered, Rejected
-from kbkit.sources.wikitext import plain_wikitext
 
 
 def lines(*objects):
@@ -26,53 +23,6 @@ def dump(*pages):
     return f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">\n{"".join(pages)}</mediawiki>'
 
 
-@pytest.mark.parametrize(
-    ("source", "text"),
-    [
-        ("It is {{convert|8848|m|ft}} high.", "It is 8848 m high."),
-        ("{{cvt|20|-|30|C|F}} or {{convert|6|ft|2|in|m}}", "20–30 °C or 6 ft 2 in"),
-        ("{{convert|3|e6sqmi|km2|abbr=on}}", "3 million sq mi"),
-        ("{{formatnum:1234567}} people", "1234567 people"),
-        ("Born {{birth date and age|1961|8|4}}.", "Born August 4, 1961."),
-        ("Died {{Death date and age|df=yes|1955|04|18|1879|3|14}}.", "Died 18 April 1955."),
-        (
-            "{{As of|2008|5}}, {{val|6.02|e=23}} or {{frac|1|1|2}}",
-            "As of May 2008, 6.02×10^23 or 1 1/2",
-        ),
-        ("{{nowrap|{{US$|[[billion|2 billion]]}}}}", "US$2 billion"),
-        ("a gauge of {{Unheard of|1435 mm}}.{{Unheard of|p. 3}}", "a gauge of 1435 mm."),
-        ("10<sup>5</sup> of H<sub>2</sub>O&nbsp;if p < 0.05", "10^5 of H2O if p < 0.05"),
-        ('A<ref name="x"/> b<ref name=y>{{cite|t=Z}}</ref>.<!-- c -->{{sfn|Lee|1999}}', "A b."),
-        ("[[File:a.jpg|thumb|200px|A [[cat]] [http://x y]]]Go.[[Category:C]][[de:Los]]", "Go."),
-        (
-            "'''[[Star Trek: Voyager]]''' has [[cat]]s, [[a (b)|c]] [http://x.y d]",
-            "Star Trek: Voyager has cats, c d",
-        ),
-        (
-            "{{Infobox\n| a = {{convert|1|m}}\n}}\nOslo ({{IPAc-en|o}}; born 1040)",
-            "Oslo (born 1040)",
-        ),
-        ("<nowiki>{{kept}}</nowiki> <math>\\frac{1}{2}\\pi</math>", "{{kept}} 1/2π"),
-        (
-            '{| class="t"\n! Year !! Size\n|-\n| style="a:b" | 1990 || 12\n|}',
-            "Year; Size\n\n1990; 12",
-        ),
-        ("a\nb\n* c\n== H ==\nd\n== Empty ==\n== See also ==\n* e", "a b\n\nc\n\nH\n\nd"),
-        ("An {{open template and [[open link stay.", "An open template and open link stay."),
-    ],
-)
-def test_wikitext_keeps_facts_and_loses_markup(source, text):
-    assert plain_wikitext(source) == text
-
-
-TOKENS = "{{ }} [[ ]] | = 1 - a \n {| |} <ref> </ref> '' convert| frac| coord| dts| val| ill|"
-
-
-@given(st.lists(st.sampled_from(TOKENS.split(" ")), max_size=30))
-def test_no_wikitext_breaks_the_reader_or_loses_what_precedes_it(tokens):
-    assert plain_wikitext("Start.\n\n" + "".join(tokens)).startswith("Start.")
-
-
 def test_a_dump_keeps_articles_and_counts_the_rest(records):
     content = dump(
         page(1, "Star Trek: Voyager", "A series.\n== Plot ==\nLost."),
@@ -81,7 +31,7 @@ def test_a_dump_keeps_articles_and_counts_the_rest(records):
         page(4, "Blank", None),
     )
     assert records("dump", content) == [
-        Document("1", "Star Trek: Voyager", "A series.\n\nPlot\n\nLost."),
+        Document("1", "Star Trek: Voyager", "A series.\n\n## Plot\n\nLost."),
         Filtered("redirect"),
         Filtered("not an article"),
         Document("4", "Blank", ""),

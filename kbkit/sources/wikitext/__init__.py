@@ -1,15 +1,17 @@
-"""Wikitext to plain paragraphs, in a few passes that each take time in step with the text."""
+"""Wikitext to headings, paragraphs, lists and tables, in passes that each take linear time."""
 
 import re
-from collections.abc import Iterator
 
-from kbkit.sources.markup import BLOCK_TAGS, mark_exponents, squeezed, unescaped
+from kbkit.sources.blocks import joined
+from kbkit.sources.markup import BLOCK_TAGS, mark_exponents, squeezed
 from kbkit.sources.pieces import NESTING_LEVELS, TOO_DEEP, MalformedError
 from kbkit.sources.tex import plain_tex
-from kbkit.sources.wiki_templates import render
+from kbkit.sources.wikitext.calls import APART, BREAK
+from kbkit.sources.wikitext.sections import HEADING, article_blocks
+from kbkit.sources.wikitext.templates import render
 
 _HIDDEN_TAGS = "ref|references|gallery|timeline|imagemap|score|graph|mapframe|includeonly|hiero"
-_HIDDEN_TAGS += "|templatedata|inputbox|categorytree"
+_HIDDEN_TAGS += "|templatedata|inputbox|categorytree|del|strike|s"
 _LITERAL_TAGS = "nowiki|math|chem|ce|pre|source|syntaxhighlight"
 # An element's content stops at the next tag of its name, so one left open costs no second scan.
 _EXTENSION = re.compile(
@@ -29,9 +31,8 @@ _UNSHOWN_LINK = re.compile(
     r"|(?!doi|mw|voy)(?:[a-z]{2,3}(?:-[a-z-]+)?|simple):[^|]*$"
     r"|(?!(?i:media))\w+:[^|]*\.(?i:jpe?g|png|svg|gif|tiff?|webm|og[gv])\s*(?:\||$))"
 )
-_HEADING = re.compile(r"\n(=.*=)[ \t]*+(?=\n|$)")
 _EMPHASIS = re.compile(r"''(?:'''|'(?!'))?")
-_BREAK = re.compile(rf"</?(?:{BLOCK_TAGS}|td|th)\b[^<>]*+>", re.IGNORECASE)
+_BREAK = re.compile(rf"</?(?:{BLOCK_TAGS}|t[dh]|tbody|thead)\b[^<>]*+>", re.IGNORECASE)
 _TAG = re.compile(
     rf"</?(?:{_HIDDEN_TAGS}|{_LITERAL_TAGS}|b|i|u|s|em|strong|span|font|small|big|su[bp]|code|tt|var"
     r"|kbd|samp|cite|abbr|q|del|ins|strike|mark|bdi|wbr|ruby|r[bpt]|dfn|time|onlyinclude|noinclude"
@@ -39,29 +40,34 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _SWITCH = re.compile(r"__[A-Z]+__")
-_CELL_BORDER = re.compile(r"\|\|(?!\|)|!!")
-_CELL_STYLE = re.compile(
-    r"""^(?:\s*+(?:style|class|v?align|(?:row|col)span|width|bgcolor|scope)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s|]++);?)++"""
+# Raised text that links to a note, has brackets, or is a number after a sentence's punctuation.
+_NOTE_MARK = re.compile(
+    r"<sup(?:(?= [^<>]*?(?:reference|noprint))[^<>]*+>"
+    r"|(?: [^<>]*+)?>\s*+(?:\[\[[^\[\]|]*?#|\[(?!\[)|&#91;)"
+    r"|>(?<=[.,;:%\"”]<sup>)(?=[0-9, –-]++<))"
+    r"(?:[^<]++|<(?!/?sup\b))*+</sup>"
 )
-# What a sentence is left with when a pronunciation or a note goes from its brackets.
-_EMPTIED = re.compile(r"\((?:[,; ]*+\)|[,; ]++)")
-_SPACE_BEFORE_STOP = re.compile(r" (?=[,.;)](?: |$))")
-_END_MATTER = {"references", "notes", "footnotes", "citations", "further reading", "external links"}
-_END_MATTER |= {"see also", "works cited", "notes and references", "references and notes"}
+_NOTE_TEMPLATE = re.compile(r"\{\{[sS]up\|\[(?:\[#|(?!\[))[^{}]*+\}\}")
+_RAISED_FRACTION = re.compile(r"<sup>([0-9]++)</sup> ?(?:[/⁄]|&frasl;) ?<sub>([0-9]++)</sub>")
+_AFTER_DIGIT = re.compile(rf"{APART}(?<=[0-9]{APART})")
+_TABLE_TAG = re.compile(r"<(/?table|tr|t[dh]|caption)\b([^<>\n]*+)>", re.IGNORECASE)
+_AS_WIKITEXT = {"table": "\n{{|\n", "/table": "\n|}}\n", "tr": "\n|-\n", "caption": "\n|+ "}
+_AS_WIKITEXT |= {"td": "\n| {} | ", "th": "\n! {} | "}
 
 
 def plain_wikitext(source: str, *, intro: bool = False) -> str:
-    """An article's prose, lists and table rows. `intro` stops at the first heading."""
-    text = _EXTENSION.sub(_extension, source)
+    """An article's text. `intro` stops at the first heading."""
+    text = _NOTE_TEMPLATE.sub("", _NOTE_MARK.sub("", _EXTENSION.sub(_extension, source)))
     # Splitting at a pattern with one group and joining again replaces each match by that group.
     text = "".join(_WEB_LINK.split("".join(_PLAIN_LINK.split(text))))
-    if intro and (heading := _HEADING.search(text)):
+    if intro and (heading := HEADING.search(text)):
         before = text[: heading.start()]
         text = before if before.count("{{") <= before.count("}}") else text
     text = _SWITCH.sub("", _EMPHASIS.sub("", _expanded(text)))
-    text = _TAG.sub("", _BREAK.sub(" ", mark_exponents(text)))
-    paragraphs = filter(None, _sections("\n" + text, intro))
-    return "\n\n".join(filter(None, map(_tidied, paragraphs)))
+    text = _RAISED_FRACTION.sub(rf"{APART}\1/\2", text)
+    text = _TABLE_TAG.sub(lambda tag: _AS_WIKITEXT[tag[1].lower()].format(tag[2]), text)
+    text = _TAG.sub("", _BREAK.sub(BREAK, mark_exponents(text)))
+    return joined(article_blocks(_AFTER_DIGIT.sub(" ", text).replace(APART, ""), intro))
 
 
 def _extension(element: re.Match[str]) -> str:
@@ -111,53 +117,3 @@ def _link(inside: str) -> str:
         return ""
     target, _, label = inside.partition("|")
     return (label or target.lstrip(":")).replace("=", "&#61;").replace("|", "&#124;")
-
-
-def _sections(text: str, intro: bool) -> Iterator[str]:
-    """The paragraphs under their headings. A heading with nothing under it is left out."""
-    opening, *rest = _HEADING.split(text)
-    yield from _paragraphs(opening)
-    skipped_level = 0
-    for heading, body in () if intro else zip(rest[::2], rest[1::2], strict=True):
-        level, title = len(heading) - len(heading.lstrip("=")), heading.strip("= \t")
-        if not skipped_level or level <= skipped_level:
-            skipped_level = level if title.lower() in _END_MATTER else 0
-            if not skipped_level and any(paragraphs := list(_paragraphs(body))):
-                yield title
-                yield from paragraphs
-
-
-def _paragraphs(text: str) -> Iterator[str]:
-    """Each paragraph, item of a list and row of a table."""
-    held: list[str] = []  # The lines of a paragraph, or the cells of a row.
-    in_row = False
-    for line in map(str.strip, text.split("\n")):
-        if line.startswith(("|", "!")) and not line.startswith(("|-", "|}")):
-            if not in_row:
-                yield " ".join(held)
-                held, in_row = [], True
-            held += filter(None, map(_cell, _CELL_BORDER.split(line[1:].removeprefix("+"))))
-        elif not line or line.startswith(("{|", "|-", "|}", "*", "#", ":", ";", "----")):
-            yield ("; " if in_row else " ").join(held)
-            held, in_row = [], False
-            if not (item := line.lstrip("*#:; ")).startswith(("{|", "|-", "|}", "----")):
-                yield item
-        else:
-            held.append(line)
-    yield ("; " if in_row else " ").join(held)
-
-
-def _cell(source: str) -> str:
-    before, bar, content = source.partition("|")
-    if bar:
-        return content.strip()
-    return _CELL_STYLE.sub("", before).strip()
-
-
-def _tidied(paragraph: str) -> str:
-    text = squeezed(paragraph)
-    if "(" in text:
-        text = _EMPTIED.sub(lambda match: "" if match[0][-1] == ")" else "(", text)
-        text = text.replace("  ", " ")
-    text = _SPACE_BEFORE_STOP.sub("", text)
-    return unescaped(text).replace("\xa0", " ").strip()
