@@ -1,22 +1,51 @@
 """What is peculiar to the published claim sets, brought into the shape of any claim file."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from kbkit.claims.labels import combined
-from kbkit.sources.fields import Fields
+from kbkit.claims.labels import COUNTED_AS_REFUTED, DISPUTED, UNSUPPORTED, combined, meaning_of
+from kbkit.claims.options import ClaimOptions
+from kbkit.claims.reviews import with_reviews
+from kbkit.claims.rows import Row, sound_rows, with_class_name
+from kbkit.records import Label
+from kbkit.sources.fields import as_object
 from kbkit.sources.rows import SEPARATORS, opening_rows
+from kbkit.sources.tables import Delimited
 
-DEBATE_COLUMNS = ["line", "speaker", "said", "number", "claim", "label"]
+_DEBATE_COLUMNS = ["line", "speaker", "said", "number", "claim", "label"]
+_LIAR_COLUMNS = ["id", "label", "statement", "subject", "speaker", "job_title", "state_info"]
+_LIAR_COLUMNS += ["party_affiliation", "barely_true_counts", "false_counts", "half_true_counts"]
+_LIAR_COLUMNS += ["mostly_true_counts", "pants_on_fire_counts", "context", "justification"]
+_LIAR_ID = re.compile(r"[0-9]+\.json")
+
+# The order in which each set's copy on Hugging Face numbers its labels.
+_LIAR_CLASSES = ["false", "half-true", "mostly-true", "true", "barely-true", "pants-fire"]
+_HOVER_CLASSES = [UNSUPPORTED, Label.SUPPORTED]
+_CLIMATE_CLASSES = [Label.SUPPORTED, Label.REFUTED, Label.NOT_ENOUGH_INFO, DISPUTED]
 
 
-def debate_separator(lines: Sequence[str]) -> str | None:
-    """The separator, if this is a CLEF CheckThat! transcript: a row for every sentence spoken."""
+def headerless_set(text: Delimited) -> Iterator[Row] | None:
+    """The rows of LIAR, or of a CLEF CheckThat! debate. Both are known by their cells."""
     for separator in SEPARATORS:
-        rows = [cells for _, cells in opening_rows(lines, separator)]
-        if 2 * sum(map(_is_debate_row, rows)) > len(rows):
-            return separator
+        rows = [cells for _, cells in opening_rows(text.opening, separator)]
+        for columns, fits in ((_DEBATE_COLUMNS, _is_debate_row), (_LIAR_COLUMNS, _is_liar_row)):
+            # A copy of either that has been given a header is an ordinary table.
+            if 2 * sum(map(fits, rows)) > len(rows) and not _has_header(rows[0]):
+                table = text.with_columns(columns, separator)
+                found = sound_rows(table.source, table.records())
+                return _debate_claims(found) if columns is _DEBATE_COLUMNS else found
     return None
+
+
+def _has_header(cells: list[str]) -> bool:
+    return not {"claim", "statement"}.isdisjoint(cell.strip().casefold() for cell in cells)
+
+
+def _is_liar_row(cells: list[str]) -> bool:
+    grade = cells[1].casefold() if len(cells) > 2 else None
+    return grade in _LIAR_CLASSES and bool(_LIAR_ID.fullmatch(cells[0]))
 
 
 def _is_debate_row(cells: list[str]) -> bool:
@@ -28,39 +57,85 @@ def _is_debate_row(cells: list[str]) -> bool:
     return cells[1].isupper() and cells[3].isdigit() and is_rated
 
 
-def debate_claims(rows: Iterator[tuple[int, Fields]]) -> Iterator[tuple[int, Fields]]:
+def _debate_claims(rows: Iterable[Row]) -> Iterator[Row]:
     """Each claim once, at the first of the sentences that make it."""
     seen = set()
-    for line, fields in rows:
-        key = fields.get("number", "N/A"), fields.get("claim")
+    for row in rows:
+        key = row.fields.get("number", "N/A"), row.fields.get("claim")
         if key[0] != "N/A" and key[1] and key not in seen:
             seen.add(key)
-            yield line, fields
+            yield row
 
 
-def with_labels(rows: Iterator[tuple[int, Fields]]) -> Iterator[tuple[int, Fields]]:
+def as_claim_rows(rows: Iterable[Row], options: ClaimOptions) -> list[Row]:
+    """One file's rows, each with one claim and the label that its publisher means."""
+    found = list(_with_evidence_labels(with_reviews(rows, options)))
+    climate = {"claim_label": _climate_classes(found)}
+    for at, row in enumerate(found):
+        if "barely_true_counts" in row.fields:
+            found[at] = with_class_name(row, {"label": _LIAR_CLASSES}, options)._replace(
+                graded=True
+            )
+        elif "num_hops" in row.fields and not options.label_field:
+            row = with_class_name(row, {"label": _HOVER_CLASSES}, options)
+            if meaning_of(row.label_name or str(row.fields.get("label"))) == UNSUPPORTED:
+                row = row._replace(label_name=COUNTED_AS_REFUTED)
+            found[at] = row
+        elif "evidences" in row.fields:
+            found[at] = with_class_name(row, climate, options)
+    return found
+
+
+def _climate_classes(rows: Iterable[Row]) -> list[str]:
+    """Climate-FEVER's numbering, unless the annotators' votes show that this copy has another."""
+    shown = Counter[tuple[str, str]]()
+    for row in rows:
+        number = str(row.fields.get("claim_label"))
+        if number.isdigit() and (votes := _votes(as_object(row.fields.get("evidences")))):
+            shown[number, combined(votes)] += 1
+    agreeing = sum(shown[str(number), name] for number, name in enumerate(_CLIMATE_CLASSES))
+    if 2 * agreeing >= shown.total():
+        return _CLIMATE_CLASSES
+    names = dict(pair for pair, _ in reversed(shown.most_common()))
+    return [names.get(str(number), "") for number in range(len(_CLIMATE_CLASSES) + 1)]
+
+
+def _votes(evidences: Any) -> list[str]:
+    """What most annotators made of each sentence, where they did not tie."""
+    majorities = []
+    for evidence in evidences if isinstance(evidences, list) else []:
+        votes = evidence.get("votes") if isinstance(evidence, dict) else None
+        counts = Counter(str(vote) for vote in votes if vote) if isinstance(votes, list) else {}
+        majorities += [vote for vote, count in counts.items() if 2 * count > sum(counts.values())]
+    return majorities
+
+
+def _with_evidence_labels(rows: Iterable[Row]) -> Iterator[Row]:
     """Give a `label` to claims whose set labels only their evidence."""
-    passages: dict[str, tuple[int, Fields, list[str]]] = {}
-    for line, fields in rows:
+    passages: dict[str, tuple[Row, list[str]]] = {}
+    for row in rows:
+        fields = row.fields
         evidence, labels = fields.get("evidence"), fields.get("labels")
         if "claim" not in fields or "label" in fields:
-            yield line, fields
+            yield row
         elif isinstance(evidence, dict) and ("cited_doc_ids" in fields or "id" in fields):
             # SciFact. Empty evidence is a finding, whereas the test split has no such field.
+            # A frame gives each row the keys of all, with nothing under the others'.
             found = _labels_under(list(evidence.values()), "label")
-            yield line, fields | {"label": combined(found)} if found or not evidence else fields
+            is_labelled = found or not any(evidence.values())
+            yield row._replace(fields=fields | {"label": combined(found)}) if is_labelled else row
         elif found := _labels_under(labels, "section_label"):
             # Real-World Information Needs, whose `text` is a whole Wikipedia page.
             kept = {name: value for name, value in fields.items() if name not in ("text", "labels")}
-            yield line, kept | {"label": combined(found)}
+            yield row._replace(fields=kept | {"label": combined(found)})
         elif "claim_id" in fields and (found := _labels_under(labels, "passage")):
             # Its later edition, AmbiFC, repeats a claim for each passage.
-            claim = {"id": fields["claim_id"], "claim": fields["claim"]}
-            passages.setdefault(str(fields["claim_id"]), (line, claim, []))[2].extend(found)
+            row = row._replace(fields={"id": fields["claim_id"], "claim": fields["claim"]})
+            passages.setdefault(str(fields["claim_id"]), (row, []))[1].extend(found)
         else:
-            yield line, fields
-    for line, claim, found in passages.values():
-        yield line, claim | {"label": combined(found)}
+            yield row
+    for row, found in passages.values():
+        yield row._replace(fields=row.fields | {"label": combined(found)})
 
 
 def _labels_under(value: Any, name: str) -> list[str]:

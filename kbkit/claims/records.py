@@ -1,154 +1,86 @@
-"""A claim file of any format to records with fields."""
+"""A claim file of any format, or Python objects, to rows."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from kbkit.claims.options import ClaimOptions
-from kbkit.claims.published import DEBATE_COLUMNS, debate_claims, debate_separator, with_labels
+from kbkit.claims.rows import Row, claim_keys, sound_rows, with_class_name
+from kbkit.claims.tables import text_rows, workbook_rows
 from kbkit.errors import InputError
-from kbkit.files.decoding import is_encodable
-from kbkit.files.inputs import FileError, SourceFile
+from kbkit.files.inputs import SourceFile, blaming
+from kbkit.records import Claim
 from kbkit.sources import formats
 from kbkit.sources.cutting import SETTLED, settled_record
-from kbkit.sources.fields import CLAIM_FIELDS, Fields, field_key, missing_field, wanted_keys
 from kbkit.sources.formats import json_arrays, json_lines
-from kbkit.sources.headers import is_id_and_text, is_prose, is_table
-from kbkit.sources.layouts import Located, check_nesting
-from kbkit.sources.pieces import (
-    NOT_UTF8,
-    MalformedError,
-    Piece,
-    ReadOptions,
-    Rejected,
-)
-from kbkit.sources.recognition import recognise
-from kbkit.sources.rows import ONE_COLUMN
-from kbkit.sources.tables import Delimited, Table, table_of
+from kbkit.sources.layouts import check_nesting
+from kbkit.sources.objects import as_record, items_of
+from kbkit.sources.pieces import MalformedError, Piece, ReadOptions
+from kbkit.sources.recognition import is_blank, recognise
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "excel", "parquet", "lines")
-
-type ClaimRow = tuple[str, int, Fields]
-"""A record with its file and line."""
-
-# Reports put an apostrophe before a cell that a spreadsheet would take for a formula.
-_GUARD = re.compile(r"^'(?='*\s*[=+\-@\t\r])")
-_RULE = re.compile(r"[-=_*:\s]*")
-_MARKDOWN_HEADING = re.compile(r"#{1,6} |```")
-_MARKDOWN_BULLET = re.compile(r"^\s*(?:[-*+]|[0-9]{1,3}[.)]) +")
+GIVEN = "the claims given"
 
 
-def claim_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
-    wanted = wanted_keys(options.claim_field, CLAIM_FIELDS)
-    format = options.format or recognise(file, options.encoding, wanted)
+def file_rows(file: SourceFile, options: ClaimOptions) -> Iterator[Row]:
+    if not file.found and is_blank(file, options.encoding):
+        raise InputError(f"{file.name} is empty")
+    format = options.format or recognise(file, options.encoding, claim_keys(options))
     if format in ("jsonl", "json", "parquet"):
+        classes = _parquet_classes(file) if format == "parquet" else {}
         reading = ReadOptions(encoding=options.encoding, text_field=options.claim_field)
-        return piece_rows(formats.load(format).split(file, reading), file.name)
+        rows = _decoded(formats.load(format).split(file, reading))
+        return (with_class_name(row, classes, options) for row in rows) if classes else rows
     if format == "excel":
-        return _workbook_rows(file, options)
+        return workbook_rows(file, options)
     if format not in (*FORMATS, "text", "markdown"):
         raise InputError(f"{file.name} is {format}. Claims come from {', '.join(FORMATS)}")
-    text = Delimited(file, options.encoding)
-    if format == "lines":
-        return _line_rows(file.name, text.lines(), markdown=False)
-    return _text_rows(file, text, format, options)
+    return text_rows(file, format, options)
 
 
-def _text_rows(
-    file: SourceFile, text: Delimited, format: str, options: ClaimOptions
-) -> Iterator[ClaimRow]:
-    wanted = wanted_keys(options.claim_field, CLAIM_FIELDS)
-    tabular = format in ("csv", "tsv") or (format == "markdown" and is_table(text.opening, wanted))
-    if tabular and (table := text.under_header(wanted)):
-        return _table_rows(table)
-    if separator := debate_separator(text.opening):
-        rows = debate_claims(_sound(text.with_columns(DEBATE_COLUMNS, separator).records()))
-        return ((file.name, line, fields) for line, fields in rows)
-    if is_id_and_text(text.opening):
-        return _table_rows(text.with_columns(["id", "claim"], "\t"))
-    # There is no header. Read one claim a line only if no line could be a row of cells.
-    lines = [line for line in text.opening if line.strip()]
-    if tabular:
-        in_doubt = bool(lines) and (not is_prose(lines) or _may_be_header(lines[0]))
-    else:
-        in_doubt = len(lines) > 1 and _has_columns(lines)
-    if in_doubt or options.claim_field:
-        cause = missing_field("claim", options.claim_field, text.likely_header())
-        raise FileError(file.name, f"{cause}, or use --claims-format lines for one claim a line")
-    if tabular:
-        return _table_rows(text.with_columns(["claim"], ONE_COLUMN))
-    return _line_rows(file.name, text.lines(), markdown=format == "markdown")
+def object_rows(source: Any, options: ClaimOptions) -> Iterator[Row]:
+    """A row for each item. They pass through JSON, which copies them and checks their size."""
+    ready: dict[int, Claim] = {}
+
+    def records() -> Iterator[Any]:
+        for line, item in enumerate(items_of(source), 1):
+            if item is None or isinstance(item, str):
+                item = Claim("", item or "")
+            if isinstance(item, Claim):
+                ready[line] = Claim("", "", item.label, dict(item.meta), item.unsupported)
+                item = {"id": item.id, "claim": item.text} if item.id else {"claim": item.text}
+            elif isinstance(item, Mapping) and isinstance(item.get("sources"), list | tuple):
+                item = {**item, "sources": list(map(as_record, item["sources"]))}
+            yield item
+
+    features = getattr(source, "features", None) if hasattr(type(source), "features") else None
+    columns = features.items() if isinstance(features, Mapping) else ()
+    classes = {name: kind.names for name, kind in columns if hasattr(kind, "names")}
+    for row in _decoded(json_lines.object_pieces(records(), GIVEN)):
+        yield with_class_name(row, classes, options)._replace(given=ready.pop(row.line, None))
 
 
-def piece_rows(pieces: Iterable[Piece], source: str) -> Iterator[ClaimRow]:
-    for line, fields in with_labels(_sound(_decoded(pieces))):
-        yield source, line, fields
-
-
-def _decoded(pieces: Iterable[Piece]) -> Iterator[Located]:
+def _decoded(pieces: Iterable[Piece]) -> Iterator[Row]:
     for piece in pieces:
         if piece.format == SETTLED:
             raise InputError(str(settled_record(piece)))
-        for row in json_arrays.rows(piece) if piece.format == "json" else json_lines.rows(piece):
-            if not isinstance(row, Rejected):
-                try:
-                    check_nesting(row[1])
-                except MalformedError as error:
-                    row = Rejected(piece.source, row[0], str(error))
+        records = json_arrays.rows(piece) if piece.format == "json" else json_lines.rows(piece)
+        for row in sound_rows(piece.source, records):
+            try:
+                check_nesting(row.fields)
+            except MalformedError as error:
+                raise row.error(str(error)) from None
             yield row
 
 
-def _sound(rows: Iterable[Located]) -> Iterator[tuple[int, Fields]]:
-    for row in rows:
-        if isinstance(row, Rejected):
-            raise InputError(str(row))
-        yield row
+def _parquet_classes(file: SourceFile) -> Mapping[str, Sequence[str]]:
+    """Hugging Face stores labels as numbers, and their names in the file's metadata."""
+    import pyarrow.parquet as pq
 
-
-def _table_rows(table: Table) -> Iterator[ClaimRow]:
-    blank = dict.fromkeys(filter(None, table.header), "")
-    for line, cells in _sound(table.records()):
-        if not _RULE.fullmatch("".join(cells.values())):
-            fields = {
-                _GUARD.sub("", name): _GUARD.sub("", cell) for name, cell in (blank | cells).items()
-            }
-            yield table.source, line, fields
-
-
-def _line_rows(source: str, lines: Iterable[str], *, markdown: bool) -> Iterator[ClaimRow]:
-    first = True
-    for number, line in enumerate(lines, 1):
-        if not is_encodable(line):
-            raise InputError(str(Rejected(source, number, NOT_UTF8)))
-        if _RULE.fullmatch(line) or (markdown and _MARKDOWN_HEADING.match(line)):
-            continue
-        if not (first and field_key(line) in ("claim", "claims")):
-            yield source, number, {"claim": _MARKDOWN_BULLET.sub("", line) if markdown else line}
-        first = False
-
-
-def _workbook_rows(file: SourceFile, options: ClaimOptions) -> Iterator[ClaimRow]:
-    from kbkit.sources.formats.excel import Workbook
-
-    workbook = Workbook(file)
-    tables = list(workbook.tables(wanted_keys(options.claim_field, CLAIM_FIELDS), "claim"))
-    if not tables:
-        sheet = workbook.first_sheet()
-        header, is_list = sheet.likely_header(), all(len(cells) == 1 for _, cells in sheet.opening)
-        if options.claim_field or not (header and is_list) or _may_be_header(header[0]):
-            raise FileError(file.name, missing_field("claim", options.claim_field, header))
-        tables = [table_of(sheet.source, ["claim"], sheet.rows())]
-    return chain.from_iterable(map(_table_rows, tables))
-
-
-def _has_columns(lines: Sequence[str]) -> bool:
-    """Whether the lines are all tabbed, or rows under a row of names, as a piped CSV is."""
-    return all("\t" in line.strip() for line in lines) or any(
-        re.fullmatch(rf"\w[\w ]*(?:{mark}[^\W\d][\w ]*)+", lines[0])
-        and all(mark in line for line in lines)
-        for mark in ",;"
-    )
-
-
-def _may_be_header(cell: str) -> bool:
-    return len(cell.split()) < 3 and not cell.rstrip(' "').endswith((".", "?", "!"))
+    if not file.stream.seekable():
+        return {}
+    with blaming(file.name):
+        about = json.loads((pq.read_schema(file.stream).metadata or {}).get(b"huggingface", "{}"))
+        file.stream.seek(0)
+        columns = about.get("info", {}).get("features", {}).items()
+        return {name: kind["names"] for name, kind in columns if "names" in kind}

@@ -1,7 +1,7 @@
 """Reports written to files, in the format that the extension names."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
@@ -28,13 +28,15 @@ _RENDERERS: dict[str, Callable[[Report], str | bytes]] = {
 }
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work is done, a report that could not be written."""
     if path.suffix.lower() not in _RENDERERS:
         raise OptionError(f"{path}: a report's name must end in one of {', '.join(_RENDERERS)}")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise OptionError(f"{path}: a report cannot be written there")
+    if path.resolve() in map(Path.resolve, inputs):
+        raise OptionError(f"{path} is an input, and kbkit will not overwrite it")
 
 
 def write_report(report: Report, path: Path) -> None:

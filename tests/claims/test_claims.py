@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pytest
 
@@ -170,3 +171,27 @@ def test_python_objects():
         Claim("2", "B.", R, {"who": "Lee"}),
         given[2],
     ]
+
+
+def test_unsupported_is_no_label_of_the_three(claims):
+    content = "claim,label\nA.,UNSUPPORTED\nB.,supported\nC.,made up\n"
+    own = (("made up", "unsupported"),)
+    assert claims("a.csv", content, check_labels=True, labels=own).claims == [
+        Claim("1", "A.", unsupported=True),
+        Claim("2", "B.", S),
+        Claim("3", "C.", unsupported=True),
+    ]
+
+
+def test_an_answer_with_sources_is_checked_and_not_its_question(claims):
+    row = {"question": "Why?", "text": "It rains.", "sources": ["It rains."]}
+    assert claims("a.jsonl", lines(row)).claims[0].text == "It rains."
+
+
+def test_a_set_knows_its_files(save, tmp_path):
+    files = [save(f"week{n}.txt", "It rains.\n") for n in (1, 2)]
+    assert read_claims(tmp_path).paths == read_claims(tmp_path / "w*.txt").paths == files
+    with zipfile.ZipFile(archive := tmp_path / "all.zip", "w") as packed:
+        for file in files:
+            packed.write(file, file.name)
+    assert read_claims(archive).paths == [archive]
