@@ -1,8 +1,23 @@
 """The English words that reading a text's structure depends on."""
 
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
 
 def words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any of these whole words, the longest first. `_` stands for a space."""
+    ordered = sorted(phrases, key=lambda phrase: (phrase[0], -len(phrase), phrase))
+    # Grouped by first letter, so that the engine tries few of them at each word.
+    groups = (
+        re.escape(first) + "(?:" + "|".join(re.escape(p[1:].replace("_", " ")) for p in rest) + ")"
+        for first, rest in groupby(ordered, key=lambda phrase: phrase[0])
+    )
+    return rf"(?:(?<![\w-])(?:{'|'.join(groups)})(?![\w-]))"
 
 
 # Abbreviations that stand before a name, and so end no sentence.
