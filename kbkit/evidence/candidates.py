@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 
 from kbkit.records import Hit
-from kbkit.text.analyzer import terms
+from kbkit.text.analyzer import term_set
 from kbkit.text.sentences import Span, sentence_spans
 
 _TITLE_CHARACTERS = 300
@@ -89,12 +88,3 @@ def shared_wording(claim: str, text: str) -> float:
     """The share of the claim's terms that the text has."""
     wanted = term_set(claim)
     return len(wanted & term_set(text)) / max(1, len(wanted))
-
-
-def term_set(text: str) -> set[str]:
-    return set(chain.from_iterable(map(_terms_of_token, text.split())))
-
-
-@lru_cache(maxsize=1 << 17)
-def _terms_of_token(token: str) -> tuple[str, ...]:
-    return tuple(terms(token))

@@ -8,6 +8,8 @@ import re
 import threading
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from operator import add
 
 import Stemmer
@@ -108,3 +110,13 @@ def stems(unstemmed: Sequence[str]) -> list[str]:
 def terms(text: str) -> list[str]:
     """The stems of a text's words, stop words left out."""
     return stems([word for word in words(text) if word not in STOP_WORDS])
+
+
+def term_set(text: str) -> set[str]:
+    """The distinct terms of a short text. Quick for many, since each token is analysed once."""
+    return set(chain.from_iterable(map(_terms_of_token, text.split())))
+
+
+@lru_cache(maxsize=1 << 17)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    return tuple(terms(token))
