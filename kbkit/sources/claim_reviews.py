@@ -115,7 +115,7 @@ def _key(name: str) -> str:
 
 
 def _flattened(fields: Fields, by_id: Mapping[str, Fields], depth: int = 2) -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in fields.items():
         key = _key(name)
         value = as_object(value) if key in _NESTED else value

@@ -3,13 +3,14 @@
 import ast
 import re
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from email.utils import parsedate
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from kbkit.records import Document, Meta
+from kbkit.records import Meta
 from kbkit.sources.pieces import MalformedError, ReadOptions
 
 type Fields = dict[str, Any]
@@ -19,25 +20,30 @@ type Fields = dict[str, Any]
 ID_FIELDS = ["id", "docid", "documentid", "docno", "pid", "passageid", "articleid", "paperid"]
 ID_FIELDS += ["pmid", "uid", "uuid", "identifier"]
 TITLE_FIELDS = ["title", "headline", "articletitle", "documenttitle", "doctitle", "heading"]
-TEXT_FIELDS = ["text", "contents", "content", "body", "fulltext", "maintext", "bodytext"]
-TEXT_FIELDS += ["articletext", "articlebody", "documenttext", "doctext", "passage", "passagetext"]
-TEXT_FIELDS += ["abstract", "article", "document", "paragraph", "description", "summary"]
+BODY_FIELDS = ["text", "contents", "content", "body", "fulltext", "maintext", "bodytext"]
+BODY_FIELDS += ["articletext", "articlebody", "documenttext", "doctext", "passage", "passagetext"]
+SUMMARY_FIELDS = ["description", "summary"]
+TEXT_FIELDS = [*BODY_FIELDS, "abstract", "article", "document", "paragraph"]
+TEXT_FIELDS += SUMMARY_FIELDS
+QUESTION_FIELDS = ["question", "questions", "questiontext", "faq"]
+ANSWER_FIELDS = ["answer", "answers", "answertext", "response", "reply"]
 CLAIM_FIELDS = ["claim", "claimtext", "claims", "statement", "statements", "assertion", "sentence"]
 CLAIM_FIELDS += ["hypothesis", "query", "question", "text"]
 RELATION_FIELDS = ["relation", "predicate"]
 REVIEW_FIELDS = ["claimreviewed", "claimreview", "textualrating", "reviewrating", "claimant"]
 REVIEW_FIELDS += ["claimreviewtextualrating", "claimreview0textualrating", "factchecker"]
 REVIEW_FIELDS += ["claim", "claimtext", "statement"]
-_DATE_FIELDS = ["published", "publishedat", "publisheddate", "publishdate", "publicationdate"]
-_DATE_FIELDS += ["pubdate", "datepublished", "datepublish"]
-_STANDARD_META = ("date", "source", "url", "year", "doi")
-COMMON_FIELDS = frozenset((*ID_FIELDS, *TITLE_FIELDS, *_STANDARD_META, "label", "verdict"))
-COMMON_FIELDS |= {"head", "tail", "subject", "object"}
+_HEADER_FIELDS = [*TEXT_FIELDS, *RELATION_FIELDS, *REVIEW_FIELDS, *ANSWER_FIELDS]
+_HEADER_FIELDS += ["leadparagraph"]
+STANDARD_META = ("date", "source", "url", "year", "doi")
+COMMON_FIELDS = frozenset((*ID_FIELDS, *TITLE_FIELDS, *STANDARD_META, "label", "verdict"))
+COMMON_FIELDS |= {"head", "tail", "subject", "object", "question"}
 
 _LITERAL_CHARACTERS = 100_000  # Python's parser takes hundreds of bytes for each.
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=4096)
 def field_key(name: str) -> str:
     """A field's name without case, spaces or punctuation: `Doc ID` and `doc_id` are one."""
     return _NOT_IN_KEY.sub("", name).casefold() or name.strip()
@@ -51,7 +57,7 @@ def header_keys(options: ReadOptions) -> Sequence[str]:
     """A source's header names one of these."""
     if options.format == "triples":
         return RELATION_FIELDS
-    return wanted_keys(options.text_field, TEXT_FIELDS + RELATION_FIELDS + REVIEW_FIELDS)
+    return wanted_keys(options.text_field, _HEADER_FIELDS)
 
 
 def find_field(names: Sequence[str], chosen: str | None, usual: Sequence[str]) -> str | None:
@@ -108,53 +114,6 @@ def as_object(value: object) -> Any:
             return ast.literal_eval(value) if len(value) < _LITERAL_CHARACTERS else value
         except SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
             return value
-
-
-def plain_reader(names: Sequence[str], options: ReadOptions) -> Callable[[Fields], Document]:
-    """The function that makes a document of any record with these fields."""
-    text = find_field(names, options.text_field, TEXT_FIELDS)
-    if text is None:
-        raise MalformedError(missing_field("text", options.text_field, names))
-    others = [name for name in names if name != text]
-    id_ = find_field(names if options.id_field else others, options.id_field, ID_FIELDS)
-    if options.id_field and id_ is None:
-        raise MalformedError(missing_field("id", options.id_field, names))
-    title = find_field(names if options.title_field else others, options.title_field, TITLE_FIELDS)
-    used = {id_, title, text} - {None}
-    others = [name for name in names if name not in used]
-    renamed = {
-        name: key
-        for key in _STANDARD_META
-        if (name := find_field(others, None, [key])) and name != key
-    }
-    date = None if find_field(others, None, ["date"]) else find_field(others, None, _DATE_FIELDS)
-    nested = find_field(others, None, ["meta", "metadata"])
-
-    def read(fields: Fields) -> Document:
-        meta = {renamed.get(name, name): fields[name] for name in others}
-        if date and isinstance(fields[date], str):
-            meta["date"] = fields[date]
-        if nested and (inner := _nested_meta(meta[nested])) is not None:
-            rest = {name: value for name, value in meta.items() if name != nested}
-            meta = meta if rest.keys() & inner.keys() else rest | inner
-        return Document(
-            "" if id_ is None else as_label(fields[id_], "id"),
-            "" if title is None else as_label(fields[title], "title"),
-            as_prose(fields[text], "text"),
-            meta,
-        )
-
-    return read
-
-
-def _nested_meta(value: object) -> Meta | None:
-    """The `meta` of an export, which a table or a Parquet file holds as JSON text."""
-    if isinstance(value, str) and value.startswith("{"):
-        try:
-            return msgspec.json.decode(value, type=dict)
-        except msgspec.DecodeError, RecursionError:
-            return None
-    return {} if value is None else value if isinstance(value, dict) else None
 
 
 def known(meta: Mapping[str, object]) -> Meta:

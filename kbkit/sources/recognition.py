@@ -23,6 +23,7 @@ _BY_SUFFIX = {
     ".eml": "email",
     ".mht": "email",
     ".mhtml": "email",
+    ".nbib": "medline",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
@@ -78,6 +79,8 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
         raise UnknownFormatError(f"{file.name} is not text, nor any other format that kbkit reads")
     if re.match(r"\s*/a/\[/r/[^\t\n]*\t/r/", opening):
         return "conceptnet"
+    if re.match(r"\s*PMID- ?[0-9]+\s+[A-Z]{2,4} {0,2}- ", opening):
+        return "medline"
     if _JSON.match(opening) or (file.suffix == ".json" and opening.lstrip().startswith("[")):
         return "jsonl" if is_json_lines(opening) else "json"
     if file.suffix in _BINARY_SUFFIXES:  # Often the error page of a failed download.

@@ -206,3 +206,63 @@ def test_tags_go_and_signs_stay(fragment, text):
 )
 def test_tex_reads_as_typed(source, text):
     assert plain_tex(source) == text
+
+
+NBIB = """
+PMID- 41
+DP  - 2021 Feb 3
+TI  - Eel counts in
+      two rivers.
+LID - S01 [pii]
+LID - 10.1/eel [doi]
+AB  - AIMS: To count eels by DNA. MAIN RESULTS: We found 12
+      (p < 0.05). CONCLUSION: Few.
+LA  - eng
+PT  - Letter
+JT  - Eel Notes
+
+PMID- 42
+TI  - Pike.
+AB  - Many.
+RIN - Eel Notes. 2022. PMID: 43
+PMID- 44
+DP  - 1998 Dec-1999 Jan
+AB  - None.
+"""
+
+
+@pytest.mark.parametrize("name", ["a.nbib", "pubmed-eels-set.txt"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_medline_text(records, name, newline):
+    eels, pike, last = records(name, NBIB.replace("\n", newline))
+    assert eels.document == Document(
+        "41",
+        "Eel counts in two rivers.",
+        "AIMS: To count eels by DNA.\n\nMAIN RESULTS: We found 12 (p < 0.05).\n\nCONCLUSION: Few.",
+        {
+            "date": "2021-02-03",
+            "year": 2021,
+            "doi": "10.1/eel",
+            "type": ["Letter"],
+            "source": "Eel Notes",
+            "language": "eng",
+            "url": "https://pubmed.ncbi.nlm.nih.gov/41/",
+        },
+    )
+    assert pike == Deletion("42", "retracted")
+    assert last.document.meta["date"] == "1998-12"
+
+
+def test_a_medline_record_without_tags_is_rejected_with_its_line(records):
+    first, rejected = records("a.nbib", "PMID- 1\nAB  - One.\n\nStray words")
+    assert (first.document.text, rejected.line) == ("One.", 4)
+
+
+def test_a_parse_keeps_its_section_names(records):
+    parts = [{"section": "Methods", "text": "One."}, {"section": "Methods", "text": "Two."}]
+    line = {
+        "paper_id": "1",
+        "abstract": [{"section": "Abstract", "text": "A."}],
+        "body_text": parts,
+    }
+    assert records("a", json.dumps(line))[0].text == "A.\n\n## Methods\n\nOne.\n\nTwo."

@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import json
 from email.message import EmailMessage
 
@@ -129,3 +131,22 @@ def test_nyt_replies_say_each_thing_once(records):
 @pytest.mark.parametrize("rest", ["<nav>Home</nav>\f</p>", "</p><META"])
 def test_a_page_with_a_control_character_or_a_cut_off_tag_is_read(records, rest):
     assert records("a.html", f"<html><body><p>The tide turns.{rest}")[0].text == "The tide turns."
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("headline", "{'main': \"Elm's Lock\", 'kicker': None}"),
+        ("headline", '{"main": "Elm\'s Lock"}'),
+        ("headline.main", "Elm's Lock"),
+        ("Headline", "Elm's Lock"),
+    ],
+)
+def test_the_times_archive_as_a_table(records, column, cell):
+    header = ["abstract", "web_url", "lead_paragraph", column, "keywords", "pub_date", "byline"]
+    row = ["Shut.", "u", "It leaks.", cell, "[{'rank': 1}]", "2020-01-02 05:00:00+00:00"]
+    csv.writer(content := io.StringIO()).writerows([header, [*row, "{'original': 'By Bo'}"]])
+    meta = {"date": "2020-01-02", "url": "u", "source": "The New York Times", "byline": "By Bo"}
+    assert records("a.csv", content.getvalue()) == [
+        Document("u", "Elm's Lock", "Shut.\n\nIt leaks.", meta)
+    ]

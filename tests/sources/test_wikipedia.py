@@ -6,7 +6,7 @@ import pytest
 
 from kbkit.errors import InputError
 from kbkit.records import Document
-from kbkit.sources.pieces import Filtered, Rejected
+from kbkit.sources.pieces import Deletion, Filtered, Rejected
 
 
 def lines(*objects):
@@ -127,4 +127,56 @@ def test_a_users_records_that_resemble_wikiextractors_are_left_as_they_are(recor
 def test_pyserini_titles(records, contents, title, text):
     assert records("a.jsonl", lines({"id": "1", "contents": contents})) == [
         Document("1", title, text)
+    ]
+
+
+ENTERPRISE = {
+    "name": "Elm",
+    "identifier": 7,
+    "abstract": "Elm is a town.",
+    "date_modified": "2025-01-02T03:04:05Z",
+    "is_part_of": {"identifier": "enwiki"},
+}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"html": "<p>Other.</p>", "wikitext": "'''Elm''' is a town.\n== Past ==\nOld."},
+        {"html": "<section><p><b>Elm</b> is a town.</p></section><h2>Past</h2><p>Old.</p>"},
+    ],
+)
+def test_enterprise_articles_are_read_whole(records, body):
+    article = ENTERPRISE | {"article_body": body, "namespace": {"identifier": 0}}
+    gone = article | {"event": {"type": "delete"}}
+    content = lines(article, article | {"namespace": {"identifier": 14}}, gone)
+    document, *others = records("enwiki_0.ndjson", content)
+    assert (document.id, document.title, document.meta["date"][:4]) == ("7", "Elm", "2025")
+    assert document.text.replace("## ", "") == "Elm is a town.\n\nPast\n\nOld."
+    assert others == [Filtered("not an article"), Deletion("7")]
+    assert records("enwiki_0.ndjson", content, intro=True)[0].text == "Elm is a town."
+
+
+@pytest.mark.parametrize("stored", [list, json.dumps])
+def test_enterprise_structured_contents(records, stored):
+    def part(type, *parts, **more):
+        return {"type": type, "has_parts": parts, **more}
+
+    listed = part("list", part("list_item", value="Mills"))
+    sections = [
+        part("section", part("paragraph", value="Elm is a town."), name="Abstract"),
+        part("section", listed, part("table", table_references=[{"identifier": "t"}]), name="Work"),
+        part("section", part("paragraph", value="A book."), name="References"),
+    ]
+    box = part("infobox", part("section", part("field", name="Mayor", value="Bo")))
+    head, row = ([[{"value": value} for value in pair]] for pair in ("AB", "12"))
+    parts = {"sections": sections, "infoboxes": [box]}
+    parts["tables"] = [{"identifier": "t", "headers": head, "rows": row}]
+    (document,) = records("a", lines(ENTERPRISE | {name: stored(parts[name]) for name in parts}))
+    assert document.text.split("\n\n") == [
+        "Elm is a town.",
+        "Infobox\n|  |  |\n|---|---|\n| Mayor | Bo |",
+        "## Work",
+        "- Mills",
+        "| A | B |\n|---|---|\n| 1 | 2 |",
     ]

@@ -30,7 +30,7 @@ from kbkit.sources.wikitext import plain_wikitext
         ),
         (
             "{{Infobox\n| a = {{convert|1|m}}\n}}\nOslo ({{IPAc-en|o}}; born 1040)",
-            "Oslo (born 1040)\n\n|  |  |\n|---|---|\n| A | 1 m |",
+            "Oslo (born 1040)\n\nInfobox\n|  |  |\n|---|---|\n| A | 1 m |",
         ),
         ("<nowiki>{{kept}}</nowiki> <math>\\frac{1}{2}\\pi</math>", "{{kept}} 1/2π"),
         (
@@ -118,6 +118,7 @@ Old."""
     assert plain_wikitext(source, intro=True).split("\n") == [
         "Elm is a town.",
         "",
+        "Infobox",
         "|  |  |",
         "|---|---|",
         "| Mayor | Bo Ek |",

@@ -34,6 +34,7 @@ _MODULES = {
     "mediawiki": "mediawiki",
     "wikiextractor-doc": "wikiextractor",
     "pubmed": "pubmed",
+    "medline": "medline",
     "conceptnet": "conceptnet",
 }
 LAYOUTS = (*SIGNATURES, "plain", "beir", "dpr", "scifact")

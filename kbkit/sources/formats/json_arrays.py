@@ -27,7 +27,7 @@ from kbkit.sources.pieces import (
 _WRAPPERS = ("message", "response")
 _ARRAYS = ["items", "docs", "results", "data", "documents", "articles", "records", "rows"]
 _ARRAYS += ["papers", "entries", "passages", "corpus", "examples", "claims", "queries"]
-_ARRAYS += ["datafeedelement"]
+_ARRAYS += ["datafeedelement", "faq", "faqs", "questions"]
 # An object with one of these is a record, whatever arrays it also has.
 _TEXTS = {*CLAIM_FIELDS, "contents", "content", "body", "abstract"} - {"query", *_ARRAYS}
 _OPENS_ARRAY = re.compile(rf'"(?:{"|".join(_ARRAYS)})"\s*:\s*\[|"message-type"', re.IGNORECASE)

@@ -1,6 +1,5 @@
 """PubMed's baseline and update files. A later record replaces or deletes an earlier one."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,15 +7,13 @@ from lxml import etree
 
 from kbkit.files.inputs import SourceFile
 from kbkit.sources.markup import EXPONENT, squeezed
-from kbkit.sources.papers import paper
+from kbkit.sources.papers import paper_date, pubmed_record
 from kbkit.sources.pieces import (
     Deletion,
-    Filtered,
     MalformedError,
     Piece,
     ReadOptions,
     Record,
-    Replacement,
 )
 from kbkit.sources.xml_records import Element, parse_records, parse_xml, split_records
 
@@ -29,8 +26,6 @@ _UNREAD = (
     b"History",
     b"ReferenceList",
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_YEAR = re.compile(r"[12][0-9]{3}")
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -61,16 +56,13 @@ def _records(data: bytes, options: ReadOptions) -> list[Record]:
         "source": _text(
             _first(citation, "BookTitle") if journal is None else journal.find("Title")
         ),
-        "url": f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
         "language": _text(_first(citation, "Language")),
     }
     titles = (
         _text(_first(citation, tag)) for tag in ("ArticleTitle", "VernacularTitle", "BookTitle")
     )
     title = next(filter(None, titles), "")
-    read = paper(pmid, title, _abstract(citation), meta, options, retracted=retracted)
-    # The paper may be in the baseline already, from before it was retracted.
-    return [Deletion(pmid, read.reason) if isinstance(read, Filtered) else Replacement(read)]
+    return [pubmed_record(pmid, title, _abstract(citation), meta, options, retracted=retracted)]
 
 
 def _without_lists(data: bytes) -> bytes:
@@ -134,11 +126,6 @@ def _doi(root: Element) -> str:
 
 
 def _date(published: Element | None) -> str:
-    """As much of the date as is given. `MedlineDate` is free text, such as `1998 Dec-1999 Jan`."""
     parts = {} if published is None else {part.tag: _text(part) for part in published}
-    year = _YEAR.search(parts.get("Year") or parts.get("MedlineDate", ""))
-    month, day = parts.get("Month", "").lower()[:3], parts.get("Day", "")
-    month = str(_MONTHS.index(month) + 1) if month in _MONTHS else month
-    if not year or not month.isdecimal():
-        return year[0] if year else ""
-    return f"{year[0]}-{month:0>2}" + (f"-{day:0>2}" if day.isdecimal() else "")
+    year = parts.get("Year") or parts.get("MedlineDate", "")
+    return paper_date(year, parts.get("Month", ""), parts.get("Day", ""))

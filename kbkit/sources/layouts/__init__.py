@@ -9,7 +9,8 @@ from importlib import import_module
 
 from kbkit.records import Document, Meta
 from kbkit.sources.claim_reviews import may_hold_reviews
-from kbkit.sources.fields import TEXT_FIELDS, Fields, field_key, find_field, plain_reader
+from kbkit.sources.fields import Fields, field_key
+from kbkit.sources.layouts.plain import has_text, plain_reader
 from kbkit.sources.layouts.triples import exported_edge, is_edge
 from kbkit.sources.pieces import (
     NESTING_LEVELS,
@@ -35,6 +36,7 @@ SIGNATURES: dict[str, list[str]] = {
         "namespace title text pageid",
         "index.",
     ],
+    "enterprise": ["identifier name articlebody", "identifier name ispartof"],
     "wikiextractor": ["id url title text.", "id revid url title text."],
     "arxiv": ["id abstract categories versions", "id abstract categories submitter"],
     "openalex": ["id abstractinvertedindex", "id displayname publicationyear isretracted"],
@@ -49,7 +51,7 @@ SIGNATURES: dict[str, list[str]] = {
         "paperabstract s2url",
     ],
     "scopus": ["eid title abstract", "title abstract sourcetitle documenttype"],
-    "nyt": ["weburl headline pubdate"],
+    "nyt": ["weburl headline pubdate", "weburl headlinemain pubdate", "leadparagraph pubdate"],
     "pyserini": ["id contents"],
     "triples": [
         "head relation tail",
@@ -100,27 +102,19 @@ def check_nesting(meta: Meta) -> None:
 
 
 @lru_cache(maxsize=1024)
-def plain(names: tuple[str, ...], options: ReadOptions) -> Callable[[Fields], Document]:
-    """The reader for records that follow no publisher's layout."""
-    return plain_reader(names, options)
-
-
-@lru_cache(maxsize=1024)
 def _reader(names: tuple[str, ...], options: ReadOptions) -> Reader:
     layout = options.format if options.format in SIGNATURES else layout_of(names, options)
     if layout == "triples" and "meta" in names and "text" in names:  # A graph's export.
         layout = None
     if layout is None:
-        return plain(names, options)
+        return plain_reader(names, options)
     return partial(_read_as, layout, import_module(f"{__name__}.{layout}").read, options)
 
 
 def is_readable(names: Sequence[str], options: ReadOptions) -> bool:
     """Whether a table with these columns holds documents or edges."""
     return bool(
-        options.format in SIGNATURES
-        or layout_of(tuple(names), options)
-        or find_field(names, options.text_field, TEXT_FIELDS)
+        options.format in SIGNATURES or layout_of(tuple(names), options) or has_text(names, options)
     )
 
 

@@ -30,7 +30,7 @@ _COMMON_START = re.compile(
 def read(fields: Fields, options: ReadOptions) -> Record | list[Record]:
     reviews = claim_reviews(fields)
     if reviews is None:
-        return plain(tuple(fields), options)(fields)
+        return plain.read(fields, options)
     return [_document(review, fields) for review in reviews] or Filtered("no fact-check")
 
 

@@ -13,7 +13,7 @@ _RETRACTIONS = ("retraction", "withdrawal", "removal")
 
 def read(fields: Fields, options: ReadOptions) -> Record:
     if "DOI" not in fields or isinstance(fields.get("issued"), str):  # A table of someone's own.
-        return plain(tuple(fields), options)(fields)
+        return plain.read(fields, options)
     doi = fields["DOI"]
     # `update-to` is on the notice, and names the paper. Some publishers put it on the paper too.
     updates = [*(fields.get("updated-by") or ())]

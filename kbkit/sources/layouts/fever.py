@@ -18,7 +18,7 @@ _STRAY_LINK = re.compile(r"\n[^0-9\n]")
 
 def read(fields: Fields, options: ReadOptions) -> Document:
     if "title" in fields or not _is_numbered(fields.get("lines")):  # Someone else's `lines`.
-        return plain(tuple(fields), options)(fields)
+        return plain.read(fields, options)
     id_ = unicodedata.normalize("NFC", as_label(fields["id"], "id"))
     text, lines = fields["text"] or "", fields["lines"]
     # `lines` has a sentence and its links on each line. Where a link holds a line break, the

@@ -1,20 +1,16 @@
 """OpenAlex works, whose abstracts come as an index from each word to its positions."""
 
-import json
-
-from kbkit.sources.fields import Fields
+from kbkit.sources.fields import Fields, as_object
 from kbkit.sources.markup import plain_text
 from kbkit.sources.papers import paper
 from kbkit.sources.pieces import ReadOptions, Record
 
 
 def read(fields: Fields, options: ReadOptions) -> Record:
-    index = fields.get("abstract_inverted_index") or {}
-    if isinstance(index, str):  # As tables and Parquet files hold it.
-        index = json.loads(index)
+    index = as_object(fields.get("abstract_inverted_index")) or {}
     words = sorted((at, word) for word, positions in index.items() for at in positions or ())
     abstract = " ".join(word for _, word in words) or fields.get("abstract") or ""
-    location = fields.get("primary_location") or {}
+    location = as_object(fields.get("primary_location")) or {}
     meta = {
         "date": fields.get("publication_date"),
         "year": fields.get("publication_year"),

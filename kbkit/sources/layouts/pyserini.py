@@ -12,7 +12,7 @@ _TITLED = re.compile(r'"([^\n]{1,300})"\n(?=.)|([^\t\n]{1,300})\t(?=[^\t]+$)')
 
 
 def read(fields: Fields, options: ReadOptions) -> Document:
-    document = plain(tuple(fields), options)(fields)
+    document = plain.read(fields, options)
     if document.title or not (titled := _TITLED.match(document.text)):
         return document
     title = titled[2] or titled[1].replace('""', '"')

@@ -1,7 +1,9 @@
 """Semantic Scholar: S2ORC's metadata and parses, the datasets, and replies of its API."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from kbkit.sources.blocks import heading
 from kbkit.sources.fields import Fields, as_label
 from kbkit.sources.markup import plain_text
 from kbkit.sources.papers import paper
@@ -34,5 +36,15 @@ def read(fields: Fields, options: ReadOptions) -> Record:
 
 def _paragraphs(value: Any) -> str:
     if isinstance(value, list):
-        return "\n\n".join(part if isinstance(part, str) else part["text"] for part in value)
+        return "\n\n".join(filter(None, _under_sections(value)))
     return "\n\n".join(filter(None, map(plain_text, (value or "").split("\n\n"))))
+
+
+def _under_sections(parts: list[Any]) -> Iterator[str]:
+    """Each paragraph of a parse names the section that it lies in."""
+    current = ""
+    for part in parts:
+        section = "" if isinstance(part, str) else part.get("section") or ""
+        if section != current and section.lower() != "abstract":
+            yield heading(2, current := section)
+        yield part if isinstance(part, str) else part["text"]

@@ -13,6 +13,8 @@ from kbkit.sources.wikitext.tidying import tidied, tidied_cell
 INFOBOX = re.compile(
     r"infobox|ficha de |info/|(?:automatic )?taxobox$|(?:sub)?speciesbox$|chembox|drugbox$|geobox"
 )
+CAPTION = "Infobox"
+"""Without one, the last sentence of the lead would be taken to introduce the table."""
 NAME_MARK = "\x03"
 
 _VALUE_MARK = "\x04"
@@ -80,7 +82,7 @@ def _spelled(name: str) -> str:
 
 def infobox_table(line: str) -> str:
     pairs = (part.partition(_VALUE_MARK) for part in line.split(NAME_MARK))
-    return properties((tidied(name), tidied_cell(value)) for name, _, value in pairs)
+    return properties(((tidied(name), tidied_cell(value)) for name, _, value in pairs), CAPTION)
 
 
 def without_marks(text: str) -> str:

@@ -20,7 +20,7 @@ type Section = tuple[int, str, Iterable[str]]
 
 def article_blocks(text: str, intro: bool) -> Iterator[str]:
     opening, *rest = HEADING.split("\n" + text)
-    lines = opening.split("\n")
+    lines = [line.strip() for line in opening.split("\n")]
     # The infobox is written first and shown at the side. An article opens with its lead.
     yield from _blocks(line for line in lines if not line.startswith(NAME_MARK))
     yield from (infobox_table(line) for line in lines if line.startswith(NAME_MARK))
@@ -30,7 +30,8 @@ def article_blocks(text: str, intro: bool) -> Iterator[str]:
 
 def _section(line: str, body: str) -> Section:
     level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")))
-    return level, tidied(line.strip("=")), _blocks(body.split("\n"))
+    lines = map(str.strip, body.split("\n"))
+    return level, tidied(line.strip("=")), (_blocks if "|" in body else _prose)(lines)
 
 
 def under_headings(sections: Iterable[Section]) -> Iterator[str]:
@@ -53,7 +54,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[str]:
     """A table inside another comes out first, as a table of its own."""
     tables: list[OpenTable] = []
     prose: list[str] = []
-    for line in map(str.strip, lines):
+    for line in lines:
         opens = line.lstrip(": ").startswith("{|")
         if tables and tables[-1].ends_before(line):
             yield from _table(tables.pop())
