@@ -5,12 +5,21 @@ from enum import StrEnum
 from itertools import repeat
 from typing import Any, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 type Meta = dict[str, Any]
 
 
-class Document(Struct, frozen=True):
+class Result(Struct, frozen=True):
+    """What kbkit's functions return."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `--json` prints them. A list of these makes a data frame."""
+        plain: dict[str, Any] = to_builtins(self)
+        return plain
+
+
+class Document(Result, frozen=True):
     """A text in a knowledge base. `meta` holds every other field of its source record."""
 
     id: str
@@ -67,6 +76,10 @@ class Hit(Struct, eq=False, gc=False):
     def meta(self) -> Meta:
         return self.document.meta
 
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values: the document's, with `kb` and `score`."""
+        return {"kb": self.kb, "score": float(self.score), **self.document.to_dict()}
+
     def __repr__(self) -> str:
         return f"Hit(kb={self.kb!r}, id={self.id!r}, title={self.title!r}, score={self.score:.3f})"
 
@@ -81,7 +94,7 @@ class Label(StrEnum):
     NOT_ENOUGH_INFO = "NOT_ENOUGH_INFO"
 
 
-class Claim(Struct, frozen=True):
+class Claim(Result, frozen=True):
     """A statement to check. `label` is its known answer, and `meta` its file's other columns."""
 
     id: str
@@ -102,7 +115,7 @@ class Stance(StrEnum):
     """It only reports that someone makes the claim, which is no support."""
 
 
-class Evidence(Struct, frozen=True):
+class Evidence(Result, frozen=True):
     """A sentence: `text` is `document.text[start:end]`, and `before` and `after` its neighbours.
 
     `score`, from 0 to 1, is the confidence that it bears on the claim, for or against.
@@ -140,7 +153,7 @@ class Flag(StrEnum):
     CLAIM_CUT = "claim too long for the model"
 
 
-class Explanation(Struct, frozen=True):
+class Explanation(Result, frozen=True):
     """Decker's graph for a claim. The attention over its facts and concepts sums to 1."""
 
     facts: list[float]
@@ -153,7 +166,7 @@ class Explanation(Struct, frozen=True):
     """Pairs of a concept and the place of a fact that names it."""
 
 
-class Verdict(Struct, frozen=True):
+class Verdict(Result, frozen=True):
     """The answer for one claim. `review` is set whenever there are `flags`."""
 
     id: str
@@ -167,7 +180,7 @@ class Verdict(Struct, frozen=True):
     explanation: Explanation | None = None
 
 
-class Edge(Struct, frozen=True):
+class Edge(Result, frozen=True):
     """A statement in a knowledge graph. Concepts have bare names, such as `ice_cream`."""
 
     head: str

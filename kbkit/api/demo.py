@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbkit.api.building import build
+from kbkit.api.checking import profile, verify
 from kbkit.api.opening import StrPath, open
-from kbkit.api.profiling import profile
-from kbkit.api.verifying import verify
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import StoreError
 from kbkit.evidence.options import CheckOptions

@@ -1,68 +1,85 @@
-"""What `profile`, `verify` and `evaluate` all do with their arguments."""
+"""What claims are checked against, from the arguments that name it."""
 
 import os
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+import reprlib
+import weakref
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from kbkit.api.opening import Base, StrPath, open
+from kbkit.api.opening import Base, open
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import OptionError
 from kbkit.evidence.options import CheckOptions
-from kbkit.models.checkpoint import Checkpoint
-from kbkit.release import __version__
-from kbkit.reports.files import check_destination
+from kbkit.evidence.retrieving import SOURCES, OwnSources, Searchable
 from kbkit.retrieval.protocol import Retriever
+from kbkit.retrieval.users import name_of
+from kbkit.sources.reading import Sources
 
-Bases = Base | Iterable[Base]
+Bases = Base | Retriever | Iterable[Base | Retriever]
+"""One or more knowledge bases, or retrievers of your own."""
 
 
-def open_all(kbs: Bases, options: CheckOptions) -> list[KnowledgeBase]:
-    given = [kbs] if isinstance(kbs, str | os.PathLike | KnowledgeBase) else kbs
-    named: dict[str, KnowledgeBase] = {}
-    for kb in map(open, given):
-        if (other := named.setdefault(kb.name, kb)).path.resolve() != kb.path.resolve():
+def open_all(
+    kbs: Bases | None, options: CheckOptions, sources: Sources | None = None
+) -> list[Searchable]:
+    if sources is not None:
+        if kbs:
+            raise OptionError("give either knowledge bases or sources to check against, not both")
+        kbs = _indexed(sources, options)
+    if kbs is None:
+        return [OwnSources()]
+    given = kbs if isinstance(kbs, Iterable) and not _is_one(kbs) else [kbs]
+    named: dict[str, Retriever] = {}
+    for kb in (_opened(one, options) for one in given):
+        if (other := _identity(named.setdefault(name_of(kb), kb))) != _identity(kb):
             raise OptionError(
-                f"{other.path} and {kb.path} have one name, so results could not tell them apart. "
-                "Rename one folder"
+                f"{other} and {_identity(kb)} have one name, {name_of(kb)}, so results could not "
+                "tell them apart. Rename one"
             )
     if not named:
         raise OptionError("name at least one knowledge base")
-    return [kb.using(options.retriever) for kb in named.values()]
+    return list(named.values())
 
 
-def report_path(report: StrPath | None, claim_sources: Sequence[object]) -> Path | None:
-    if report is None:
-        return None
-    check_destination(path := Path(report))
-    files = [Path(source) for source in claim_sources if isinstance(source, str | os.PathLike)]
-    if any(file.resolve() == path.resolve() for file in files):
-        raise OptionError(f"the report {path} would overwrite the claims. Give it another name")
-    return path
+def source_paths(sources: Sources | None) -> tuple[Sources | None, list[Path]]:
+    """The sources, which can still be read, and those of them that are paths."""
+    if isinstance(sources, Iterator):
+        sources = list(sources)
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    return sources, [Path(one) for one in listed if isinstance(one, str | os.PathLike)]
 
 
-def provenance(
-    kbs: Sequence[Retriever], options: CheckOptions, **models: Checkpoint
-) -> dict[str, str]:
-    settings = [
-        f"{options.pipeline} pipeline",
-        f"{options.retriever} retrieval",
-        f"seed {options.seed}",
-    ]
-    if "verifier" in models:
-        if options.binary:
-            settings.append("binary")
-        if options.verifier == "decker":
-            settings.append(f"Decker with the weights {options.decker_model or 'that are bundled'}")
-            kbs = [*kbs, *([open(options.graph)] if options.graph else [])]
-    for field, values in (options.where or {}).items():
-        allowed = values if isinstance(values, list | tuple | set | frozenset) else [values]
-        settings.append(f"where {field}={'|'.join(map(str, allowed))}")
-    if options.before:
-        settings.append(f"before {options.before}")
-    return {
-        "kbkit": f"{__version__}, run on {datetime.now(UTC):%Y-%m-%d}",
-        "Settings": ", ".join(settings),
-        **{job.capitalize(): f"{model.name} at {model.revision}" for job, model in models.items()},
-        **{f"Knowledge base {kb.name}": kb.version for kb in kbs},
-    }
+def _is_one(kb: object) -> bool:
+    return isinstance(kb, str | os.PathLike) or hasattr(kb, "search")
+
+
+def _opened(kb: object, options: CheckOptions) -> Retriever:
+    if isinstance(kb, str | os.PathLike | KnowledgeBase):
+        return _searching(open(kb), options)
+    if not callable(getattr(kb, "search", None)):
+        raise OptionError(
+            f"{reprlib.repr(kb)} is no knowledge base. Give a folder, or an object with the "
+            "method search(query, k)"
+        )
+    return kb  # type: ignore[return-value]
+
+
+def _searching(kb: KnowledgeBase, options: CheckOptions) -> KnowledgeBase:
+    """Its own copy, whose snapshot stays put when the caller refreshes theirs."""
+    by_vectors = kb.has_vectors and options.pipeline == "default"
+    return kb.using(options.retriever or kb.method or ("hybrid" if by_vectors else "bm25"))
+
+
+def _identity(kb: Retriever) -> object:
+    return kb.path.resolve() if isinstance(kb, KnowledgeBase) else object.__repr__(kb)
+
+
+def _indexed(sources: Sources, options: CheckOptions) -> KnowledgeBase:
+    from kbkit.api.building import build
+
+    scratch = TemporaryDirectory(prefix="kbkit-", ignore_cleanup_errors=True)
+    dense = options.retriever in ("dense", "hybrid")
+    kb = build(Path(scratch.name, SOURCES), sources, dense=dense)
+    weakref.finalize(kb.snapshots[0][1], scratch.cleanup)
+    return kb

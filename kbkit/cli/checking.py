@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from kbkit.cli.evidence import kbs_option as kbs_option
 from kbkit.cli.filters import filter_options
 from kbkit.cli.gathering import Command, gathering
 from kbkit.cli.terminal import ray_option
@@ -29,9 +30,6 @@ def _split(context: click.Context, option: click.Parameter, names: str | None) -
     return None if names is None else tuple(name.strip() for name in names.split(","))
 
 
-kbs_option = click.option(
-    "--kb", "kbs", multiple=True, required=True, metavar="KB", help="A knowledge base. Repeatable."
-)
 report_option = click.option(
     "--report", metavar="FILE", help="Also write a report: .html, .md, .json, .csv, .xlsx or .tex."
 )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from kbkit.claims.options import ClaimOptions
-from kbkit.cli.checking import evidence_options, kbs_option, report_option, show
+from kbkit.cli.checking import evidence_options, report_option, show
+from kbkit.cli.evidence import kbs_option
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.evidence.options import CheckOptions
@@ -42,7 +43,7 @@ def profile(
 
     Example: kbkit profile claims.csv --kb wiki --kb papers --report fit.html
     """
-    from kbkit.api.profiling import profile
+    from kbkit.api.checking import profile
 
     result = profile(
         claims, kbs, exhaustive=exhaustive, report=report, options=options, reading=claim_reading

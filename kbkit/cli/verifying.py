@@ -5,7 +5,8 @@ import sys
 import click
 
 from kbkit.claims.options import ClaimOptions
-from kbkit.cli.checking import kbs_option, report_option, show, verdict_options
+from kbkit.cli.checking import report_option, show, verdict_options
+from kbkit.cli.evidence import TakingSources, optional_kbs_option, sources_option
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json
 from kbkit.evidence.options import CheckOptions
@@ -19,12 +20,13 @@ def show_verdict(verdict: Verdict) -> None:
     show(verdict_lines(verdict_entry(verdict), verdict.label), wrap=False)
 
 
-@click.command()
+@click.command(cls=TakingSources)
 @click.argument("claims", required=False)
 @click.option(
     "--claim", "typed", multiple=True, metavar="TEXT", help="A claim to check. Repeatable."
 )
-@kbs_option
+@optional_kbs_option
+@sources_option
 @report_option
 @verdict_options
 @claim_options
@@ -33,6 +35,7 @@ def verify(
     claims: str | None,
     typed: tuple[str, ...],
     kbs: tuple[str, ...],
+    sources: tuple[str, ...],
     report: str | None,
     options: CheckOptions,
     claim_reading: ClaimOptions,
@@ -44,11 +47,18 @@ def verify(
     """
     if (claims is None) != bool(typed):
         raise click.UsageError("give either a CLAIMS file or --claim TEXT")
-    from kbkit.api.verifying import iter_verdicts
+    if typed and not (kbs or sources):
+        raise click.UsageError("give --kb or --source to check the claim against")
+    from kbkit.api.checking import iter_verdicts
 
     source = claims or [text.encode(errors="replace").decode() for text in typed]
     for verdict in iter_verdicts(
-        source, kbs, report=report, options=options, reading=claim_reading
+        source,
+        kbs or None,
+        sources=sources or None,
+        report=report,
+        options=options,
+        reading=claim_reading,
     ):
         print_json(verdict) if as_json else show_verdict(verdict)
         sys.stdout.flush()

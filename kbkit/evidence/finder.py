@@ -1,9 +1,7 @@
 """Evidence selection: retrieve documents, split them into sentences, and score each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
-from itertools import chain, islice, repeat
+from itertools import islice
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from kbkit.evidence.candidates import (
     Candidate,
     most_promising,
     rated_sentences,
-    sentences_of,
     term_set,
 )
 from kbkit.evidence.findings import (
@@ -24,20 +21,19 @@ from kbkit.evidence.findings import (
     shortlist,
 )
 from kbkit.evidence.options import CheckOptions
+from kbkit.evidence.pipelines import selection_of
+from kbkit.evidence.queries import Query as Query
+from kbkit.evidence.queries import queries as queries
+from kbkit.evidence.retrieving import Searchable, members_of, rarities, retrieve
 from kbkit.models.checkpoint import locate
 from kbkit.models.remote import RemoteRunner, runner_for
 from kbkit.models.runner import RunOptions
 from kbkit.progress import stage
 from kbkit.records import Claim, Evidence
-from kbkit.retrieval.filters import cutoffs
-from kbkit.retrieval.protocol import Retriever
 
 SCORER_TOKENS = 256
 
 _CLAIMS_A_STEP = 32
-_PAPER_DOCUMENTS = 5
-_DOCUMENTS = 10
-_SENTENCE_BUDGET = 12
 
 
 def steps[Item](items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]:
@@ -46,25 +42,10 @@ def steps[Item](items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]
     return [items[at : at + size] for at in range(0, len(items), size)]
 
 
-@dataclass(frozen=True, slots=True)
-class Query:
-    """A claim, and the day before which its evidence must be dated."""
-
-    claim: Claim
-    before: date | None = None
-
-
-def queries(claims: Sequence[Claim], options: CheckOptions) -> list[Query]:
-    before = cutoffs(options.before, claims)
-    return list(
-        map(Query, claims, before if isinstance(before, list) else repeat(before), strict=False)
-    )
-
-
 class EvidenceFinder:
     def __init__(self, options: CheckOptions) -> None:
         self._options = options
-        self._as_paper = options.pipeline == "paper"
+        self._selection = selection_of(options)
         self.checkpoint = locate(options.scorer)
         if len(self.checkpoint.labels) > 2:
             raise ModelError(
@@ -75,7 +56,7 @@ class EvidenceFinder:
         self._runner = runner_for(self.checkpoint, run, options.ray)
         self.workers = self._runner.workers.size if isinstance(self._runner, RemoteRunner) else 1
 
-    def find(self, asked: Sequence[Query], kbs: Sequence[Retriever]) -> list[list[Findings]]:
+    def find(self, asked: Sequence[Query], kbs: Sequence[Searchable]) -> list[list[Findings]]:
         """For each claim, each knowledge base's findings. All are scored in one go."""
         by_kb = [self.candidates(asked, kb) for kb in kbs]
         cases = [
@@ -93,7 +74,7 @@ class EvidenceFinder:
         )
         return [list(islice(findings, len(kbs))) for _ in asked]
 
-    def find_all(self, asked: Sequence[Query], kbs: Sequence[Retriever]) -> list[list[Findings]]:
+    def find_all(self, asked: Sequence[Query], kbs: Sequence[Searchable]) -> list[list[Findings]]:
         """`find`, a step at a time, with progress."""
         found: list[list[Findings]] = []
         with stage("Scoring evidence", len(asked)) as advance:
@@ -102,28 +83,19 @@ class EvidenceFinder:
                 advance(len(step))
         return found
 
-    def candidates(self, asked: Sequence[Query], kb: Retriever) -> list[list[Candidate]]:
+    def candidates(self, asked: Sequence[Query], kb: Searchable) -> list[list[Candidate]]:
         """For each claim, the sentences to score: of every member's own top documents."""
-        texts = [query.claim.text for query in asked]
-        before = [query.before for query in asked] if self._options.before else None
-        searches = []
-        for member in kb.members:
-            depth = _PAPER_DOCUMENTS if self._as_paper and member.kind != "web" else _DOCUMENTS
-            searches.append(
-                (member, member.search_many(texts, depth, where=self._options.where, before=before))
-            )
-        chosen = []
-        for place, text in enumerate(texts):
-            found: list[Candidate] = []
-            for member, hits in searches:
-                if self._as_paper and self._options.verifier == "decker":  # It reads passages.
-                    found += (Candidate(hit, [(0, len(hit.text))], 0) for hit in hits[place])
-                elif self._as_paper:
-                    found += chain.from_iterable(map(sentences_of, hits[place]))
+        selection, where = self._selection, self._options.where
+        chosen: list[list[Candidate]] = [[] for _ in asked]
+        for member in members_of(kb):
+            searches = retrieve(member, asked, selection.documents, where)
+            for found, query, hits in zip(chosen, asked, searches, strict=True):
+                if selection.whole_documents:
+                    found += (Candidate(hit, [(0, len(hit.text))], 0) for hit in hits)
                 else:
-                    found += rated_sentences(hits[place], _term_weights(text, member))
-            chosen.append(found if self._as_paper else most_promising(found, _SENTENCE_BUDGET))
-        return chosen
+                    found += rated_sentences(hits, _term_weights(query.claim.text, member))
+        budget = selection.sentences
+        return [most_promising(found, budget) if budget else found for found in chosen]
 
     def _rank(
         self, claim: Claim, candidates: Sequence[Candidate], scored: Sequence[tuple[float, bool]]
@@ -154,15 +126,15 @@ class EvidenceFinder:
             before=candidate.neighbour(-1),
             after=candidate.neighbour(1),
         )
-        if self._as_paper or score < RELEVANCE_BAR:
+        if not self._selection.in_context or score < RELEVANCE_BAR:
             return Sentence(evidence, candidate.title, reported=False)
         heading = "" if attribution.is_hearsay_title(candidate.title) else candidate.title
         reported = attribution.only_reports(claim.text, hit.text, start, end)
         return Sentence(evidence, heading, reported, attribution.relays_speech(hit.text))
 
 
-def _term_weights(claim: str, kb: Retriever) -> dict[str, float]:
+def _term_weights(claim: str, kb: Searchable) -> dict[str, float]:
     terms = sorted(term_set(claim))
-    rarities = kb.idf(terms)
-    total = sum(rarities) or 1.0
-    return {term: rarity / total for term, rarity in zip(terms, rarities, strict=True)}
+    weights = rarities(kb, terms)
+    total = sum(weights) or 1.0
+    return {term: rarity / total for term, rarity in zip(terms, weights, strict=True)}

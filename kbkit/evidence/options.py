@@ -26,7 +26,8 @@ class CheckOptions:
 
     pipeline: Pipeline = "default"
     scorer: str = DEFAULT_SCORER
-    retriever: Method = "bm25"
+    retriever: Method | None = None
+    """By default `hybrid` where a knowledge base has vectors, and otherwise `bm25`."""
     where: Where | None = None
     before: str | None = None
     """A date, or the name of a date column of the claims."""

@@ -1,10 +1,10 @@
-"""What the rest of kbkit needs from anything that can be searched."""
+"""What can be asked of a search, and what kbkit needs from anything that can be searched."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
-from kbkit.records import Hit
+from kbkit.records import Document, Hit
 
 Method = Literal["bm25", "dense", "hybrid"]
 """How stored documents are ranked: by terms, by vectors, or by both."""
@@ -24,33 +24,13 @@ def accepted(wanted: Value | Sequence[Value] | Set[Value]) -> list[Value]:
 
 
 class Retriever(Protocol):
+    """Your own search engine. It goes wherever a knowledge base is only searched.
+
+    A mapping has `text`, and perhaps `id`, `title` and `score`. Its other keys are its `meta`.
+    """
+
     @property
     def name(self) -> str: ...
 
-    @property
-    def kind(self) -> str:
-        """text, graph, union, lucene or web."""
-        ...
-
-    @property
-    def version(self) -> str:
-        """Changes whenever the content does."""
-        ...
-
-    @property
-    def members(self) -> Sequence[Retriever]:
-        """What a union points at, nested unions unfolded. Anything else is its own one member."""
-        ...
-
-    def search_many(
-        self,
-        queries: Sequence[str],
-        k: int = 10,
-        *,
-        where: Where | None = None,
-        before: Before = None,
-    ) -> list[list[Hit]]: ...
-
-    def idf(self, terms: Sequence[str]) -> list[float]:
-        """How rare each term of `kbkit.text.analyzer.terms` is here, as BM25 weighs it."""
-        ...
+    def search(self, query: str, k: int) -> Iterable[Document | Hit | Mapping[str, Any]]:
+        """Up to `k` documents, best first."""

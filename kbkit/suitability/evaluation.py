@@ -10,11 +10,11 @@ from msgspec import Struct
 from kbkit.evidence.finder import steps
 from kbkit.evidence.findings import Findings, pooled
 from kbkit.progress import stage
-from kbkit.records import Label, Verdict
+from kbkit.records import Label, Result, Verdict
 from kbkit.suitability import metrics
 from kbkit.suitability.profile import Survey
 from kbkit.suitability.statistics import correlation, estimate
-from kbkit.verification.verifier import Case, Verifier
+from kbkit.verification.cases import Case, Decider
 
 Kind = Literal["kb", "none", "all", "best-per-task", "best-per-claim"]
 
@@ -26,7 +26,7 @@ _ROW_NAMES: dict[Kind, str] = {
 }
 
 
-class Cell(Struct, frozen=True):
+class Cell(Result, frozen=True):
     """One claim set on one knowledge base, or on one way of choosing among them."""
 
     claims: str
@@ -63,14 +63,14 @@ class Correlation(Struct, frozen=True):
     within_task: float | None
 
 
-class Evaluation(Struct, frozen=True):
+class Evaluation(Result, frozen=True):
     cells: list[Cell]
     tasks: list[Task]
     fit_correlation: Correlation
     bm25_correlation: Correlation
 
 
-def evaluate_task(name: str, scored: Survey, verifier: Verifier) -> tuple[Task, list[Cell]]:
+def evaluate_task(name: str, scored: Survey, decider: Decider) -> tuple[Task, list[Cell]]:
     truth = [claim.label for claim in scored.claims if claim.label]
     rows, order = scored.findings, scored.ranking.order
 
@@ -78,11 +78,11 @@ def evaluate_task(name: str, scored: Survey, verifier: Verifier) -> tuple[Task, 
         verdicts: list[Verdict] = []
         with stage(f"Checking {name} on {kb}", len(findings)) as advance:
             for step in steps(list(map(Case, scored.claims, findings, strict=True))):
-                verdicts += verifier.judge(step)
+                verdicts += decider.decide(step)
                 advance(len(step))
         return _measure(name, kb, kind, truth, findings, verdicts)
 
-    cells = [cell(kb.name, "kb", [row[at] for row in rows]) for at, kb in enumerate(scored.kbs)]
+    cells = [cell(kb, "kb", [row[at] for row in rows]) for at, kb in enumerate(scored.names)]
     choices: dict[Kind, list[Findings]] = {"none": [Findings() for _ in rows]}
     if len(scored.kbs) > 1:
         choices["all"] = [pooled(row) for row in rows]
@@ -90,7 +90,7 @@ def evaluate_task(name: str, scored: Survey, verifier: Verifier) -> tuple[Task, 
         choices["best-per-claim"] = [max(row, key=lambda found: found.confidence) for row in rows]
     cells += [cell(_ROW_NAMES[kind], kind, findings) for kind, findings in choices.items()]
     label, count = Counter(truth).most_common(1)[0]
-    recommended = [scored.kbs[kb].name for kb in scored.ranking.recommended()]
+    recommended = [scored.names[kb] for kb in scored.ranking.recommended()]
     return Task(name, len(truth), label, count / len(truth), recommended), cells
 
 

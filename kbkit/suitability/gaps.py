@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from kbkit.retrieval.protocol import Retriever
+from kbkit.evidence.retrieving import Searchable, members_of, rarities
 from kbkit.text.analyzer import STOP_WORDS, stems, words
 
 _MOST_TOPICS = 12
@@ -28,7 +28,7 @@ class Gap(Struct, frozen=True):
     examples: list[str]
 
 
-def find_gaps(claims: Sequence[str], kbs: Sequence[Retriever]) -> list[Gap]:
+def find_gaps(claims: Sequence[str], kbs: Sequence[Searchable]) -> list[Gap]:
     """Group claims around the terms that many of them share and the knowledge bases lack."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     holders: dict[str, set[int]] = defaultdict(set)
@@ -38,8 +38,8 @@ def find_gaps(claims: Sequence[str], kbs: Sequence[Retriever]) -> list[Gap]:
             spellings[term][word] += 1
             holders[term].add(place)
     shared = sorted(term for term, places in holders.items() if len(places) > 1)
-    rarities = [member.idf(shared) for kb in kbs for member in kb.members]
-    rarity: dict[str, float] = dict(zip(shared, map(min, zip(*rarities, strict=True)), strict=True))
+    by_kb = [rarities(member, shared) for kb in kbs for member in members_of(kb)]
+    rarity: dict[str, float] = dict(zip(shared, map(min, zip(*by_kb, strict=True)), strict=True))
 
     def weight(term: str, among: set[int]) -> float:
         count = len(holders[term] & among)

@@ -8,10 +8,12 @@ import numpy as np
 from msgspec import Struct
 
 from kbkit.bases.opening import KnowledgeBase
-from kbkit.evidence.finder import EvidenceFinder, Query
+from kbkit.evidence.finder import EvidenceFinder
 from kbkit.evidence.findings import Findings
-from kbkit.records import Claim
-from kbkit.retrieval.protocol import Retriever
+from kbkit.evidence.queries import Query
+from kbkit.evidence.retrieving import Searchable
+from kbkit.records import Claim, Result
+from kbkit.retrieval.users import name_of
 from kbkit.suitability.gaps import Gap, find_gaps
 from kbkit.suitability.ranking import Confidences, Ranking, rank_in_rounds
 from kbkit.suitability.statistics import Estimate, estimate
@@ -22,7 +24,7 @@ _HISTOGRAM_BINS = 10
 _WORTHWHILE_GAIN = 0.02
 
 
-class KbFit(Struct, frozen=True):
+class KbFit(Result, frozen=True):
     """Fit is the mean confidence of the best evidence, and coverage the share that has any."""
 
     name: str
@@ -57,7 +59,7 @@ class UnionFit(Struct, frozen=True):
     worthwhile: bool
 
 
-class Profile(Struct, frozen=True):
+class Profile(Result, frozen=True):
     """`claims` of the `claims_total` were scored. `kbs` is ordered best first."""
 
     claims: int
@@ -74,16 +76,20 @@ class Profile(Struct, frozen=True):
 class Survey:
     """The claims that were scored, each with every knowledge base's findings."""
 
-    kbs: Sequence[Retriever]
+    kbs: Sequence[Searchable]
     claims: Sequence[Claim]
     findings: Sequence[Sequence[Findings]]
     ranking: Ranking
     total: int
 
+    @property
+    def names(self) -> list[str]:
+        return list(map(name_of, self.kbs))
+
 
 def survey(
     asked: Sequence[Query],
-    kbs: Sequence[Retriever],
+    kbs: Sequence[Searchable],
     finder: EvidenceFinder,
     *,
     exhaustive: bool,
@@ -113,7 +119,7 @@ def summarise(scored: Survey) -> Profile:
     uncovered = [claim.text for claim, row in rows if not any(found.relevant for found in row)]
     return Profile(
         claims=len(scored.claims),
-        recommended=[scored.kbs[kb].name for kb in ranking.recommended()],
+        recommended=[scored.names[kb] for kb in ranking.recommended()],
         kbs=[_kb_fit(scored, kb) for kb in ranking.order],
         claims_total=scored.total,
         claims_cut=cut,
@@ -130,7 +136,7 @@ def _kb_fit(scored: Survey, kb: int) -> KbFit:
     if isinstance(base, KnowledgeBase) and base.kind == "graph":
         reach = base.graph.reach([claim.text for claim in scored.claims])
     return KbFit(
-        name=base.name,
+        name=scored.names[kb],
         fit=fit.mean,
         fit_interval=fit.interval,
         coverage=coverage.mean,
@@ -141,7 +147,7 @@ def _kb_fit(scored: Survey, kb: int) -> KbFit:
         top_bm25=float(np.mean([row[kb].retrieval_score for row in scored.findings])),
         histogram=np.histogram(ranking.confidences[:, kb], _HISTOGRAM_BINS, (0, 1))[0].tolist(),
         overlap={
-            scored.kbs[other].name: float((covered[:, kb] & covered[:, other]).mean())
+            scored.names[other]: float((covered[:, kb] & covered[:, other]).mean())
             for other in ranking.order
         },
         linked=reach.linked if reach else None,

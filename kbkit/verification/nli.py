@@ -6,11 +6,11 @@ import numpy as np
 
 from kbkit.evidence.options import CheckOptions
 from kbkit.records import Verdict
+from kbkit.verification.cases import Case
 from kbkit.verification.dossier import Dossier, compile_dossiers, hear
 from kbkit.verification.head import weigher
 from kbkit.verification.readings import NliModel
 from kbkit.verification.verdicts import hear_rivals, reach_verdict
-from kbkit.verification.verifier import Case
 
 
 class NliVerifier:
@@ -18,11 +18,11 @@ class NliVerifier:
 
     def __init__(self, options: CheckOptions) -> None:
         self.model = NliModel(options)
-        self.checkpoint = self.model.checkpoint
+        self.description = f"{self.model.checkpoint.name} at {self.model.checkpoint.revision}"
         self._binary = options.binary
         self._weigh = weigher(self.model, binary=options.binary)
 
-    def judge(self, cases: Sequence[Case]) -> list[Verdict]:
+    def decide(self, cases: Sequence[Case]) -> list[Verdict]:
         claims = [case.claim.text for case in cases]
         evidence = [case.findings.relevant for case in cases]
         dossiers = compile_dossiers(self.model, claims, evidence, alone=self._binary)
@@ -38,10 +38,10 @@ class PaperVerifier:
 
     def __init__(self, options: CheckOptions) -> None:
         self.model = NliModel(options)
-        self.checkpoint = self.model.checkpoint
+        self.description = f"{self.model.checkpoint.name} at {self.model.checkpoint.revision}"
         self._allowed = np.array([1.0, 1.0, 0.0 if options.binary else 1.0])
 
-    def judge(self, cases: Sequence[Case]) -> list[Verdict]:
+    def decide(self, cases: Sequence[Case]) -> list[Verdict]:
         claims = [case.claim.text for case in cases]
         evidence = [case.findings.sentences for case in cases]
         joined = [[" ".join(sentence.passage for sentence in some)] for some in evidence]

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from kbkit.evidence.findings import RELEVANCE_BAR
 from kbkit.records import Evidence, Flag, Label, Reason, Stance, Verdict
+from kbkit.verification.cases import Case
 from kbkit.verification.dossier import Dossier, Witness, hear
 from kbkit.verification.readings import LABELS, NliModel
-from kbkit.verification.verifier import Case
 
 SURE = 0.7
 """The confidence below which a verdict is marked for review."""

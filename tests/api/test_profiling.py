@@ -7,8 +7,9 @@ import transformers
 
 import kbkit
 from kbkit.errors import ModelError, OptionError
-from kbkit.evidence.finder import EvidenceFinder, queries
+from kbkit.evidence.finder import EvidenceFinder
 from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER, CheckOptions
+from kbkit.evidence.queries import queries
 from tests.verification.corpora import DEMO, demo_kbs, flags, kb_of, run, run_json
 
 CLAIMS = DEMO / "claims.csv"

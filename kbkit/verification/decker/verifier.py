@@ -14,12 +14,12 @@ from kbkit.evidence.options import CheckOptions
 from kbkit.graph.graph import Graph
 from kbkit.models.loading import is_lean_classifier
 from kbkit.records import Explanation, Label, Verdict
+from kbkit.verification.cases import Case
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
 from kbkit.verification.dossier import Dossier, Witness, hear
 from kbkit.verification.readings import LABELS, NliModel, Reading, is_nli, softmax
 from kbkit.verification.verdicts import FOR_AND_AGAINST, SURE, hear_rivals, reach_verdict
-from kbkit.verification.verifier import Case
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Answer
 
@@ -31,7 +31,7 @@ _UNSETTLED = np.array([label is Label.NOT_ENOUGH_INFO for label in LABELS], np.f
 class DeckerVerifier:
     def __init__(self, graph: Graph | None, options: CheckOptions) -> None:
         trained = saved.load(options.decker_model)
-        self.checkpoint = trained.encoder
+        self.description = f"{trained.encoder.name} at {trained.encoder.revision}"
         self._model, self._options = trained.model, options
         self._columns = [LABELS.index(label) for label in trained.upbringing.labels]
         decker = trained.upbringing.options
@@ -51,7 +51,7 @@ class DeckerVerifier:
         else:
             self._stances = NliModel(options)
 
-    def judge(self, cases: Sequence[Case]) -> list[Verdict]:
+    def decide(self, cases: Sequence[Case]) -> list[Verdict]:
         if not cases:
             return []
         examples = list(map(self._feed.example, cases))
