@@ -8,7 +8,7 @@ NEUTRAL = words("""
     announced_that announces_that wrote_that writes_that added_that adding_that wrote_on posted_on
     posted_that replied_that responded_that remarked_that declared_that declares_that testified
     wrote: wrote, writes: writes, added: added, stated: stated, declared: declared, replied,
-    warn warns warned warning_that
+    warn warns warned warning_that suggested_that he_added she_added he_wrote she_wrote
 """)
 
 # Words that leave the truth open, whoever the source is.
@@ -16,7 +16,7 @@ DISTANCING = words("""
     claim claims claimed claiming assert asserts asserted asserting insist insists insisted
     insisting contend contends contended allege alleges alleged alleging argue argues argued
     arguing accuse accuses accused accusing deny denies denied denying believe believes believed
-    think thinks speculate speculates speculated boasted bragged brags complain complains
+    believing think thinks speculate speculates speculated boasted bragged brags complain complains
     complained proclaimed maintains_that maintained_that vowed vows tweeted tweets tweeting
     charged_that charged_with suspected_of quoted_as repeated_that
     he_suggested she_suggested post_suggests posts_suggest video_suggests critics_suggest
@@ -34,9 +34,14 @@ HEARSAY = words("allegedly supposedly purportedly reportedly rumored rumoured sa
 # Uses of the words above that report no speech.
 NOT_SPEECH = words("""
     claim_for claims_for claims_from claims_against claims_rose claims_fell claims_data claims_were
-    claim_was claims_are claimed_the_lives claimed_the_title claimed_victory claimed_the_throne
+    claim_was claims_are was_denied were_denied is_denied are_denied tells_the_story told_the_story
     a_claim to_claim your_claim any_claim all_claims of_claims can_claim may_claim
     think_tank think_tanks whether_or_not
+""")
+PRIZES = words("lives victims victory win title titles medal championship trophy cup prize throne")
+SORTED = words("""
+    vary varies varied differ differs classified defined graded grouped divided stratified ranked
+    sorted assigned scored treated performed analysed analyzed calculated adjusted paid
 """)
 OWN_VOICE = words("we our correctly rightly accurately")
 OWN_VOICE_RESUMES = words("but yet however although though whereas in_fact and_indeed")

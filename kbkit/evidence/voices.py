@@ -8,6 +8,8 @@ from kbkit.text.wordlists import any_of
 
 _CUE = re.compile(
     rf"(?:{any_of(listed.NOT_SPEECH)}|\d\ claims)(?!\ that)"
+    rf"|\bclaim\w*+(?!\ that)(?:\ (?!was|were|is|had)\S++){{0,4}}?\ {any_of(listed.PRIZES)}"
+    rf"|{any_of(listed.SORTED)}\ according\ to"
     rf"|{any_of(listed.OWN_VOICE)}(?:\ \w++){{0,2}}?\ {any_of(listed.NEUTRAL | listed.DISTANCING)}"
     rf"|(?P<hearsay>{any_of(listed.HEARSAY)})|(?P<distancing>{any_of(listed.DISTANCING)})"
     rf"|(?P<neutral>{any_of(listed.NEUTRAL)})",
@@ -23,7 +25,8 @@ _KEEPER, _ORGANISATION, _PARTISAN, _FIGURE = (
 _OWN_AFFAIRS = re.compile(r"(?: on \w+)?(?: that)? (?:its|it (?:had|has|employs|sold|made))\b")
 _QUOTATION = re.compile(
     r"""“[^”]*+”?|(?<![\w.,!?])"(?=\S)[^"]*+"?|``.*?(?:''|$)|«[^»]*+»?
-    |(?<![\w.,!?])['‘](?=[A-Z])(?:[^'’]|['’](?=\w)){1,999}+(?<=[.,!?])['’]""",
+    |(?<!\w)‘(?=[A-Z])(?:[^’]|’(?=\w)|(?<=s)’(?=\ [a-z]))*+’?
+    |(?<![\w.,!?])'(?=[A-Z])(?:[^']|'(?=\w)){1,999}+(?<=[.,!?])'\B""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED_WORDS = 4  # Anything shorter is more likely a title or a nickname than speech.
@@ -78,12 +81,8 @@ def _source(sentence: str, cue: re.Match[str]) -> str:
     clauses = re.split(r",[\"”’]? | (?:and|but|after|when|while) ", before.rstrip(" ,"))
     if cue[0].lower() == "according to":
         return after
-    if not before.endswith(","):
-        return clauses[-1].strip()
-    # "The agency, which is new, said that P", or else "P, said the agency".
-    return (
-        clauses[0]
-        if len(clauses) > 1
-        and (after.startswith("that ") or clauses[-1].startswith(("who", "which")))
-        else after
-    )
+    # "P, said the agency", but "The agency, which is new, said that P".
+    is_inverted = cue[0] in ("said", "says") and not after.startswith("that ")
+    if before.endswith(","):
+        return after if is_inverted and not clauses[-1].startswith("wh") else clauses[0]
+    return clauses[-1].strip()

@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from kbkit.text import wordlists
+from kbkit.text.blocks import has_ended
 
 _NAME = (
     r"[^\W\d_a-z][\w.'’-]{0,24}+(?:,? (?:[^\W_a-z]|#\d|(?:de|van|von|al)\b)[\w.'’-]{0,24}+){0,4}"
@@ -17,13 +18,13 @@ _LABEL = (
 )
 _AT_START = re.compile(_LABEL)
 _ANYWHERE = re.compile(rf"(?:^[ \t]*+|(?<=[.!?] )){_LABEL}", re.MULTILINE)
-_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
-_SENTENCE_END = re.compile(r"[.!?](?!\w)")
+_FIRST_PERSON = re.compile(r"\b(?:I(?=['’]| [a-z])|[Mm]y|me)\b")
 _NEXT_TURN = re.compile(r"\n(?:\s*\n|[^\n:]{1,40}:)")
 _WORD = re.compile(r"[^\W\d]+(?:['’]s)?")
 _KNOWN = wordlists.DOUBTED_LABELS | wordlists.TRUSTED_LABELS
 _TURN_OPENING = 400
 _LONG_LEAD = 90
+_LONGEST_VALUE = 12
 CONTINUED = "continued"
 
 
@@ -61,30 +62,47 @@ class Labels:
 
     def _speaking_role(self, label: re.Match[str]) -> Role | None:
         name, aside = label.groups()
+        speech = self._speech(label)
+        if not speech or name.removeprefix("THE ").split()[0].title() in wordlists.STARTERS:
+            return None
         if not wordlists.ROLES.isdisjoint(_WORD.findall(name.lower())):
             return Role.SPEAKER
-        if name.removeprefix("THE ").partition(" ")[0].title() in wordlists.STARTERS:
-            return None
-        turns, speech = self._turns, self._speech(label)
-        is_personal = _FIRST_PERSON.search(speech) is not None
-        if name.isupper():
-            if turns[name] > 1 or is_personal or sum(map(str.isupper, turns)) > 1:
-                return Role.SPEAKER
-            # A lone place before an article's long first sentence is its dateline.
-            is_dateline = aside or (not label.start() and label.endpos - label.end() > _LONG_LEAD)
-            return None if is_dateline or not _SENTENCE_END.search(speech) else Role.REMARK
-        if name in turns and self._is_dialogue:
+        turns, is_personal = self._turns, _FIRST_PERSON.search(speech)
+        if (turns[name] > 1 or is_personal) if name.isupper() else self._is_dialogue:
             return Role.SPEAKER
-        return Role.REMARK if is_personal else None
+        # With so little to go on, a label on a line of its own is an ordinary lead-in.
+        if label.end() == label.endpos:
+            return None
+        if not name.isupper():
+            return Role.REMARK if is_personal else None
+        if self._has_sections:
+            return Role.SECTION
+        if len(turns) > 1:
+            return Role.SPEAKER
+        # A lone place before an article's long first sentence is its dateline.
+        is_dateline = aside or (not label.start() and label.endpos - label.end() > _LONG_LEAD)
+        return None if is_dateline else Role.REMARK
 
     def _speech(self, label: re.Match[str]) -> str:
-        return _NEXT_TURN.split(self._text[label.end() : label.end() + _TURN_OPENING], 1)[0]
+        """The first words after a label, unless they are a field's value or a list."""
+        opening = self._text[label.end() : label.end() + _TURN_OPENING].lstrip()
+        speech = _NEXT_TURN.split(opening, 1)[0].rstrip()
+        is_sentence = has_ended(speech) or speech.count(" ") >= _LONGEST_VALUE
+        return speech if is_sentence and not speech.startswith(("- ", "* ", "1. ", "|")) else ""
+
+    @cached_property
+    def _all(self) -> list[re.Match[str]]:
+        return list(_ANYWHERE.finditer(self._text))
+
+    @cached_property
+    def _has_sections(self) -> bool:
+        capitals = (each[1] for each in self._all if each[1].isupper())
+        return sum(_named_role(name) is Role.SECTION for name in capitals) > 1
 
     @cached_property
     def _spoken(self) -> list[tuple[str, str]]:
-        labels = (each for each in _ANYWHERE.finditer(self._text) if not _named_role(each[1]))
-        turns = ((label[1], self._speech(label)) for label in labels)
-        return [(name, speech) for name, speech in turns if _SENTENCE_END.search(speech)]
+        turns = ((each[1], self._speech(each)) for each in self._all if not _named_role(each[1]))
+        return [(name, speech) for name, speech in turns if speech]
 
     @cached_property
     def _turns(self) -> Counter[str]:

@@ -10,6 +10,7 @@ from kbkit.text.inline import without_markup
 from kbkit.text.structure import Kind, Statement, joined, shared_headings
 
 _FIRST_WORDS = re.compile(r"[^\W\d]+|,")
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
 _OPENING = 120
 _LONGEST_CHAIN = 12
 
@@ -18,9 +19,11 @@ def passage_text(title: str, text: str, chosen: Sequence[Statement]) -> str:
     """The chosen statements on one line, with each piece of context given where it changes."""
     title = " ".join(title.split())
     parts: list[str] = []
-    last, said = Statement(0, 0), ""
+    last, said, pair = Statement(0, 0), "", ""
     for each in sorted(chosen, key=lambda statement: statement.start):
         words = statement_text(text, each)
+        # A lead-in may be the last two sentences.
+        said = pair if pair and pair in each.lead_in else said
         context = _new_context(title, each, last, said)
         if parts:
             is_sibling = each.kind is last.kind is Kind.ITEM and each.block == last.block
@@ -31,6 +34,7 @@ def passage_text(title: str, text: str, chosen: Sequence[Statement]) -> str:
         elif not _same(title, words):
             context.insert(0, title)
         parts.append(joined(*context, words))
+        pair = f"{said} {words}" if said and each.block == last.block else ""
         last, said = each, words
     return " ".join([*parts[:-1], _closed(parts[-1], ".")]) if parts else title
 
@@ -63,14 +67,21 @@ def antecedent(text: str, statements: Sequence[Statement], index: int) -> int | 
     pointer = _pointer(text, statement)
     if not pointer:
         return None
+    unnamed = None
     for at in range(index - 1, max(index - _LONGEST_CHAIN, 0) - 1, -1):
         earlier = statements[at]
-        if earlier.headings != statement.headings or earlier.kind is Kind.ROW:
+        if earlier.headings != statement.headings:
             break
-        if not _pointer(text, earlier) or pointer in wordlists.DEMONSTRATIVES:
+        if pointer in wordlists.DEMONSTRATIVES:
             return at
-    # Under a heading or title that names the subject, a chain of pronouns has no start.
-    return None
+        is_aside = earlier.kind in (Kind.ITEM, Kind.ROW) and earlier.block != statement.block
+        if is_aside or _pointer(text, earlier):
+            continue
+        names = _CAPITALISED.findall(text, earlier.start, earlier.end)
+        if pointer not in wordlists.PERSONAL or not wordlists.STARTERS.issuperset(names):
+            return at
+        unnamed = at if unnamed is None else unnamed
+    return unnamed
 
 
 def _pointer(text: str, statement: Statement) -> str:

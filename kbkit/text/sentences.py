@@ -18,6 +18,8 @@ _LONGEST_ABBREVIATION = 7
 _PLAIN_END = re.compile(r"(?<!\b[A-Z])[.!?][\"'”’)\]]{0,2}\s+(?=[\"'“‘]?[A-Z])")
 # A full stop with no space after it, where no dotted name could be: "(p<0.05).Results:".
 _GLUED_END = re.compile(r"(?<=[)%\]”].)[A-Z][a-z]|[A-Z][a-z]++:")
+# sentencex takes this for the abbreviation of "number".
+_ANSWER_NO = re.compile(r"\b[Nn]o\. (?=[A-Z][a-z])")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+")
 _NEXT_WORD = re.compile(r"[\"'“‘(\[*_]*+(\w*+)")
 _CLOSING_MARKS = re.compile(r"[*_\"'”’)\]]{1,4}(?:\s+|$)")
@@ -61,6 +63,8 @@ def _cuts(text: str) -> list[int]:
             cut = marks.end()
         if first < cut < len(text) and _ends_sentence(text, first, cut):
             cuts.append(first := cut)
+    if "No. " in text or " no. " in text:
+        return sorted(cuts + [each.end() for each in _ANSWER_NO.finditer(text)])
     return cuts
 
 
@@ -72,6 +76,8 @@ def _proposed_cuts(text: str) -> list[int]:
         if cut - first > _SUSPECT_LENGTH:
             cuts += (each.end() for each in _PLAIN_END.finditer(text, first, cut))
         cuts.append(first := cut)
+    if "No. " in text or " no. " in text:
+        return sorted(cuts + [each.end() for each in _ANSWER_NO.finditer(text)])
     return cuts
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from kbkit.text import wordlists
-from kbkit.text.blocks import UNMARKED_HEADING, Block, Kind, blocks
+from kbkit.text.blocks import UNMARKED_HEADING, Block, Kind, blocks, has_ended
 from kbkit.text.inline import without_markup
 from kbkit.text.labels import Label, Labels, Role
 from kbkit.text.sentences import split_paragraph
@@ -13,6 +13,7 @@ __all__ = ["Kind", "Statement", "joined", "shared_headings", "statements"]
 # Items nested deeper than this count as being at this depth, which bounds a lead-in's length.
 _DEEPEST_ITEM = 8
 _SHORT_CAPTION = 120
+_BARE_LEAD_IN = 30
 _CLOSERS = "\"'”’)]*_ "
 
 
@@ -144,8 +145,9 @@ class _Reader:
             words = self._words(last.start, last.end)
             is_pointer = not wordlists.POINTERS.isdisjoint(words.lower().rstrip(".").split())
             is_above = last.block == self.number - 1 and not last.is_question
-            if is_above and (is_pointer or len(words) <= _SHORT_CAPTION):
-                caption = words
+            is_caption = len(words) <= _SHORT_CAPTION or not has_ended(words)
+            if is_above and (is_pointer or is_caption):
+                caption = self._lead_in()
         lead_in = joined(self.question, self.label, caption)
         self.label = self.caption = ""
         return lead_in
@@ -162,8 +164,16 @@ class _Reader:
         self._sentences(block, caption)
         ending = self.text[max(block.start, block.end - 3) : block.end].rstrip("*_")
         if ending[-1:] == ":" and self.found and (last := self.found[-1]).end == block.end:
-            words = self._words(last.start, last.end)
-            self.caption = "" if words[:-1].lower() in wordlists.PAGE_FURNITURE else words
+            is_furniture = self.text[last.start : last.end - 1].lower() in wordlists.PAGE_FURNITURE
+            self.caption = "" if is_furniture else self._lead_in()
+
+    def _lead_in(self) -> str:
+        """The last sentence, with the one before it if it is as short as "Here they are:"."""
+        first, last = self.found[-2:][0], self.found[-1]
+        is_pair = first.block == last.block and first.lead_in == last.lead_in
+        is_bare = is_pair and last.end - last.start < _BARE_LEAD_IN and not first.is_question
+        is_bare = is_bare and self.text[first.end : last.start].isspace()
+        return self._words((first if is_bare else last).start, last.end)
 
     def _sentences(self, block: Block, lead_in: str) -> None:
         text, kind = self.text, block.kind
@@ -208,7 +218,7 @@ class _Reader:
             return start
         if label.role in (Role.SPEAKER, Role.REMARK):
             self.speaker, self.speaker_stays = label.name, label.role is Role.SPEAKER
-        if label.end == end and label.role in (Role.STANDING, Role.REMARK):
+        if label.end == end and label.role is Role.STANDING:
             self.caption, self.label = self.label, ""
         return label.end
 

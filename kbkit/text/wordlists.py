@@ -68,7 +68,8 @@ PAGE_FURNITURE = {
 # Words by which a sentence points to the list or table under it.
 POINTERS = words("following follows these below here table list listed include includes")
 
-PRONOUNS = words("he she it they his her its their him them")
+PERSONAL = words("he she his her him")
+PRONOUNS = PERSONAL | words("it they its their them")
 DEMONSTRATIVES = words("this these that those both such")
 
 # Words that open a phrase before the subject, as in "In 1990, she moved".
@@ -100,7 +101,7 @@ SECTION_LABELS = words("""
     status contact email phone from to cc re ps watch watched read related more also see video photo
     photos image listen breaking exclusive editor's advertisement copyright author keywords
     section chapter part article figure table reason problem solution issue cause action decision
-    error info todo policy rule scope details comment comments
+    key messages highlights poll dear error info todo policy rule scope details comment comments
 """)
 
 # Words that mark a label as a person's.

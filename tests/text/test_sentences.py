@@ -50,6 +50,7 @@ def test_a_sentence_stays_whole(sentence):
         ["She joined Harl Inc. ", "The firm grew."],
         ["He lives on Mill St. ", "It is quiet."],
         ["It was at its max. ", "Voters left."],
+        ["The answer was no. ", "Voters left."],
         ["It takes an hour.", "But it can take two."],
         ["Weight fell (by 4%).", "Sleep did not change."],
         ["The gene was lost. ", "mRNA levels fell."],
