@@ -31,6 +31,7 @@ _DISOWNS = re.compile(
     rf"|{_DENIAL}[.!]?$",
     re.I,
 )
+_CLOSES_FIRST = re.compile(r"""[^“”"\n]*+(?<=[.,!?])["”](?!\w)""")
 _ALL_OF_IT = re.compile(any_of(listed.ALL_OF_IT), re.I)
 _QUOTED_TITLE = re.compile(r"(?:[A-Z][\w.'’-]*+ ?){1,4}: (?:\S++ ){3}\S")
 
@@ -129,7 +130,9 @@ def _voices(text: str, statements: Sequence[Statement], index: int) -> tuple[str
     origin = next(each.start for each in nearby if each.block == statement.block)
     named = antecedent(text, statements, index)
     earlier = "" if named is None else statement_text(text, statements[named])
-    spans = reported_spans(words, text[origin : statement.start], earlier)
+    # A passage may start inside a quotation, whose first mark is then the closing one.
+    opener = "“" if _CLOSES_FIRST.match(text, origin, statement.end + _OPENING) else ""
+    spans = reported_spans(words, opener + text[origin : statement.start], earlier)
     own = list(words)
     for first, last in spans:
         own[first:last] = " " * len(own[first:last])

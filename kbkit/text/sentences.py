@@ -59,8 +59,11 @@ def _cuts(text: str) -> list[int]:
     """Where each sentence but the first starts."""
     cuts, first = [], 0
     for cut in _proposed_cuts(text)[:-1]:
-        if not text[cut - 1].isspace() and (marks := _CLOSING_MARKS.match(text, cut)):
-            cut = marks.end()
+        if not text[cut - 1].isspace():
+            if marks := _CLOSING_MARKS.match(text, cut):
+                cut = marks.end()
+            elif text.endswith((' "', "“"), 0, cut) and text[cut : cut + 1].isalnum():
+                cut -= 1  # The mark opens the next sentence.
         if first < cut < len(text) and _ends_sentence(text, first, cut):
             cuts.append(first := cut)
     if "No. " in text or " no. " in text:
@@ -83,7 +86,7 @@ def _proposed_cuts(text: str) -> list[int]:
 
 def _ends_sentence(text: str, first: int, cut: int) -> bool:
     """Whether the punctuation before `cut` is no part of an abbreviation or a dotted name."""
-    if text[cut - 1] in ".?!":
+    if text[cut - 1] in ".?!" and text[cut] != "“":
         return (
             _GLUED_END.match(text, cut) is not None or _next_word(text, cut) in wordlists.STARTERS
         )

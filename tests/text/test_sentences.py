@@ -51,6 +51,7 @@ def test_a_sentence_stays_whole(sentence):
         ["He lives on Mill St. ", "It is quiet."],
         ["It was at its max. ", "Voters left."],
         ["The answer was no. ", "Voters left."],
+        ['We left." ', "It rained. ", '"Go home," she said.'],
         ["It takes an hour.", "But it can take two."],
         ["Weight fell (by 4%).", "Sleep did not change."],
         ["The gene was lost. ", "mRNA levels fell."],
