@@ -11,11 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from kbkit.bases.opening import KnowledgeBase
-from kbkit.errors import StoreError
-from kbkit.files import atomic
+from kbkit.files.outputs import check_output, writing
 from kbkit.progress import stage
 from kbkit.records import Document, Meta
-from kbkit.store.manifest import MANIFEST, PARTS, is_base
 
 
 class Exported(Struct, frozen=True):
@@ -89,13 +87,5 @@ def write_lucene(documents: Iterable[Exported], folder: Path) -> None:
 
 
 def replacing(path: Path) -> AbstractContextManager[Path]:
-    """As `atomic.replacing`, for a file that the user names, which must not cost them a KB."""
-    if path.is_dir():
-        raise StoreError(f"cannot write {path}: it is a folder. Name a file")
-    if not path.parent.is_dir():
-        raise StoreError(f"cannot write {path}: there is no folder {path.parent}")
-    target = path.resolve()
-    inside = target.parent.parent if target.parent.name == PARTS else None
-    if (target.name == MANIFEST and is_base(target.parent)) or (inside and is_base(inside)):
-        raise StoreError(f"{path} is part of a knowledge base, and will not be overwritten")
-    return atomic.replacing(path)
+    check_output(path, "subgraph")
+    return writing(path, "subgraph")

@@ -5,7 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,13 @@ from kbkit.claims.records import FORMATS, GIVEN, file_rows, object_rows
 from kbkit.claims.rows import CLAIM_CHARACTERS, Row, claim_of
 from kbkit.errors import InputError, OptionError
 from kbkit.files.decoding import check_encoding
-from kbkit.files.inputs import PathName, without_compression
+from kbkit.files.inputs import FileError, PathName, without_compression
 from kbkit.files.listing import open_files
+from kbkit.files.results import kind_of
 from kbkit.records import Claim, Label
 from kbkit.sources.fields import Fields
 from kbkit.sources.objects import ArrowStream
+from kbkit.sources.strays import BACKUP
 
 __all__ = ["CLAIM_CHARACTERS", "ClaimOptions", "ClaimSet", "Claims", "read_claims"]
 
@@ -84,13 +88,27 @@ def _name_of(source: PathName) -> str:
 
 
 def _read_files(source: PathName, options: ClaimOptions) -> tuple[list[Row], list[Path]]:
-    rows: list[Row] = []
-    paths: list[Path] = []
+    """Reports in a folder or glob are claim files only where there are no others."""
+    files: dict[str, list[Row]] = {}
+    reports: dict[str, list[Row]] = {}
     for file in open_files([source], label="Reading claims"):
-        rows += as_claim_rows(file_rows(file, options), options)
-        path = Path(file.name).absolute()  # Or that of a member, under its archive's.
-        paths += [] if source == "-" else filter(os.path.isfile, [path, *path.parents])
-    return rows, list(dict.fromkeys(paths))
+        if file.found and BACKUP.search(file.name):
+            continue
+        if not file.found or kind_of(file) in (None, "export"):
+            files.setdefault(file.name, []).extend(as_claim_rows(file_rows(file, options), options))
+            continue
+        reports[file.name] = []
+        if file.suffix in (".csv", ".xlsx"):
+            with suppress(FileError):  # It has no claim column, as a profile has none.
+                reports[file.name] = as_claim_rows(file_rows(file, options), options)
+    if files and reports:
+        note = "Passed over %d file(s) that kbkit wrote, such as %s."
+        logger.info(note, len(reports), next(iter(reports)))
+    files = files or reports
+    # A member of an archive is named after the archive.
+    named = (Path(name).absolute() for name in files if source != "-")
+    paths = (path for one in named for path in (one, *one.parents) if path.is_file())
+    return list(chain.from_iterable(files.values())), list(dict.fromkeys(paths))
 
 
 def _claims(

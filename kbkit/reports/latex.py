@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from kbkit.files.results import MARK
 from kbkit.reports.plain import flat
 from kbkit.reports.report import Entry, Report, Table, Value
 
@@ -41,7 +42,11 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    blocks = [_PREAMBLE, rf"\section*{{{escape(report.headline)}}}", escape(report.summary)]
+    blocks = [
+        f"% {MARK}\n{_PREAMBLE}",
+        rf"\section*{{{escape(report.headline)}}}",
+        escape(report.summary),
+    ]
     for section in (*report.sections, report.made_with):
         blocks += [rf"\subsection*{{{escape(section.title)}}}", escape(section.text)]
         for table in section.tables:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
+from kbkit.files.results import MARK
 from kbkit.reports.plain import flat
 from kbkit.reports.report import Entry, Report, Table, Value
 
@@ -15,7 +16,7 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    blocks = [f"# {escape(report.headline)}", escape(report.summary)]
+    blocks = [f"# {escape(report.headline)}", f"<!-- {MARK} -->", escape(report.summary)]
     for section in (*report.sections, report.made_with):
         blocks += [f"## {escape(section.title)}", escape(section.text)]
         for table in section.tables:

@@ -5,8 +5,7 @@ import io
 import re
 from datetime import date
 
-import msgspec
-
+from kbkit.files.urls import public_json
 from kbkit.reports.plain import printable
 from kbkit.reports.report import Report
 
@@ -14,6 +13,8 @@ _FORMULA = re.compile(r"(?![-+]?[\d.,]+(?:%|e-?\d+)?\Z)'*\s*[-=+@\t]")
 # Only what Excel would show just as it is written, and so not 007, 1.50 or sixteen digits.
 _NUMBER = re.compile(r"(?!-0\Z|.{12})-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
 _DAY = re.compile(r"(?:19[1-9]|20[0-9])[0-9]-[0-9]{2}-[0-9]{2}")
+_CELL_CHARACTERS = 32_767
+_CUT = " [cut here: a cell holds no more]"
 _WIDEST_COLUMN = 70
 _MOST_LINES = 8
 _LINE_POINTS = 15
@@ -46,7 +47,7 @@ def render_xlsx(report: Report) -> bytes:
                 elif found := _day(cell):
                     sheet.write_datetime(row, column, found, day)
                 elif cell:
-                    sheet.write_string(row, column, cell, wrapped)
+                    sheet.write_string(row, column, _fitted(cell), wrapped)
         for row, cells in enumerate(rows, 1):
             lines = max(len(cell) // _WIDEST_COLUMN + cell.count("\n") + 1 for cell in cells)
             sheet.set_row(row, _LINE_POINTS * min(lines, _MOST_LINES))
@@ -63,7 +64,11 @@ def render_xlsx(report: Report) -> bytes:
 def _text(value: object) -> str:
     if isinstance(value, str):
         return printable(value.replace("\r\n", "\n"))
-    return "" if value is None else msgspec.json.encode(value).decode()
+    return "" if value is None else public_json(value).decode()
+
+
+def _fitted(text: str) -> str:
+    return text if len(text) <= _CELL_CHARACTERS else text[: _CELL_CHARACTERS - len(_CUT)] + _CUT
 
 
 def _guarded(text: str) -> str:

@@ -4,8 +4,8 @@ import hashlib
 from base64 import b64encode
 from importlib.resources import files
 
-import msgspec
-
+from kbkit.files.results import MARK
+from kbkit.files.urls import public_json
 from kbkit.reports.plain import printable
 from kbkit.reports.report import Report
 
@@ -28,9 +28,10 @@ def render(report: Report) -> str:
     )
     return environment.from_string(page).render(
         report=report,
+        mark=MARK,
         style=style,
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         # With no "<" in it, no text can end the script element that holds it.
-        entries=msgspec.json.encode(report.entries).decode().replace("<", "\\u003c"),
+        entries=public_json(report.entries).decode().replace("<", "\\u003c"),
     )
