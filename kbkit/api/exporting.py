@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, get_args
 
+from msgspec import Raw
 from xopen import xopen
 
 from kbkit.api.opening import Base, StrPath, open
@@ -12,6 +13,7 @@ from kbkit.bases.exporting import exported, write_lines, write_lucene, write_par
 from kbkit.errors import OptionError
 from kbkit.files.outputs import check_output, writing
 from kbkit.files.results import Kind
+from kbkit.files.urls import public_json
 
 ExportFormat = Literal["jsonl", "parquet", "lucene"]
 
@@ -50,6 +52,8 @@ def check_file(output: StrPath | None, kind: Kind, kb: Base) -> None:
 
 def save_lines(items: Iterable[object], output: StrPath | None, kind: Kind = "ledger") -> None:
     """Write JSON Lines to stdout or to a file, which is compressed if its name says so."""
+    if kind != "export":
+        items = (Raw(public_json(item)) for item in items)
     if output is None or output == "-":
         write_lines(items, sys.stdout.buffer)
         return

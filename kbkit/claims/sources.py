@@ -8,7 +8,8 @@ from typing import Any
 
 from kbkit.errors import InputError
 from kbkit.records import Claim, Document
-from kbkit.sources.fields import as_object, plain_reader
+from kbkit.sources.fields import as_object
+from kbkit.sources.layouts.plain import plain_reader
 from kbkit.sources.objects import as_record
 from kbkit.sources.pieces import MalformedError, ReadOptions
 
@@ -57,7 +58,7 @@ def _document(item: Any, place: int) -> Document:
         raise MalformedError(f"number {place} is {reprlib.repr(item)}")
     fields = {"text" if name == "page_content" else str(name): v for name, v in item.items()}
     try:
-        read = plain_reader(list(fields), ReadOptions())
+        read = plain_reader(tuple(fields), ReadOptions())
     except MalformedError:
         raise MalformedError(f"number {place} has no text among {list(fields)[:20]}") from None
     return read(fields)
