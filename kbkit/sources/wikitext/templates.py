@@ -77,7 +77,7 @@ def _quotation(call: Call) -> str:
 
 def _series(call: Call) -> str:
     items = (line.strip("*# ") for value in call.values for line in value.split("\n"))
-    return ", ".join(filter(None, items))
+    return ", ".join(filter(None, items)).replace(":, ", ": ")
 
 
 def _marriage(call: Call) -> str:
@@ -132,6 +132,7 @@ _BY_NAMES: dict[str, _Renderer] = {
     "reign,r.": lambda call: f"r. {'–'.join(call.values)}",
     "e,10^,x10^": lambda call: f"×10^{first_value(call)}",
     "sup": lambda call: f"<sup>{first_value(call)}</sup>",
+    "nee,née": lambda call: f"née {first_value(call)}",
     "angbr": lambda call: f"⟨{first_value(call)}⟩",
     "inflation": lambda call: f"{call.value(1)} (at {call.value(2)} prices)",
     "pop density": lambda call: f"{call.value(0)} per {call.value(1)} {call.value(2)}",
