@@ -168,7 +168,8 @@ def _is_banner(row: Row) -> bool:
 def _header_rows(grid: list[Row]) -> int:
     def is_header(row: Row) -> bool:
         # The corner above the rows' own headers is often a plain cell.
-        return not _is_banner(row) and all(cell.is_header or not cell.text for cell in row[1:])
+        filled = [cell for cell in row[1:] if cell.text]
+        return bool(filled) and not _is_banner(row) and all(cell.is_header for cell in filled)
 
     first, *rest = grid
     marked = next((at for at, row in enumerate(grid) if not is_header(row)), 0)

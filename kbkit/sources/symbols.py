@@ -1,5 +1,7 @@
 """Characters of the Symbol and Wingdings fonts, which files store in Unicode's private area."""
 
+import re
+
 _SYMBOL = {
     **dict(zip(b"abcdefghijklmnopqrstuvwxyz", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True)),
     **dict(zip(b"DFGLPQSWXY-", "ΔΦΓΛΠΘΣΩΞΨ−", strict=True)),
@@ -8,9 +10,13 @@ _SYMBOL = {
 }
 _WINGDINGS = {0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0x6F: "☐", 0xA8: "☐", 0xA7: "•"}
 _PRIVATE = 0xF000
+_IN_PRIVATE = re.compile("[\uf020-\uf0ff]")
+_ANY_FONT = {chr(_PRIVATE + code): sign for code, sign in (_WINGDINGS | _SYMBOL).items()}
 
-FROM_PRIVATE = {_PRIVATE + code: sign for code, sign in (_WINGDINGS | _SYMBOL).items()}
-"""For `str.translate`, where the font is not known."""
+
+def without_private(text: str) -> str:
+    """For text whose fonts are not known."""
+    return _IN_PRIVATE.sub(lambda found: _ANY_FONT.get(found[0], found[0]), text)
 
 
 def symbol(code: str, font: str) -> str:

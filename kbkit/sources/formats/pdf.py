@@ -1,41 +1,39 @@
 """PDF: a file is one document. A scan without a text layer is an empty one."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing
-from ctypes import c_double
-from itertools import pairwise
-from math import hypot
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from threading import Lock
-from typing import NamedTuple
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from kbkit.files.inputs import SourceFile
 from kbkit.records import Document
+from kbkit.sources import blocks
 from kbkit.sources.cutting import whole_piece
 from kbkit.sources.fields import known
-from kbkit.sources.markup import paragraphs, squeezed
+from kbkit.sources.file_dates import stated_day
+from kbkit.sources.markup import squeezed
 from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
+from kbkit.sources.printed.columns import side_by_side
+from kbkit.sources.printed.drawings import Drawings, moved
+from kbkit.sources.printed.grids import ruled_tables
+from kbkit.sources.printed.letters import Letters
+from kbkit.sources.printed.lines import mended
+from kbkit.sources.printed.margins import Page, without_margins
+from kbkit.sources.printed.paragraphs import body_size, page_blocks
+from kbkit.sources.printed.spans import Span, spans
+from kbkit.sources.raised import resolved
+from kbkit.sources.symbols import without_private
 
-# PDFium gives U+FFFE for a hyphen that ends a line.
-_LINE = re.compile(r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?")
-_BROKEN_WORD = re.compile(r"\b([^\W\d]++)\ufffe\n([^\W\dA-Z]++)")
-_AFTER_DASH = re.compile(r"(?<=\w[-–—\ufffe])\n(?!\n)")
-_POWER = re.compile(r"10(?<![\d.,]10)(?=[-−–]?\d)")
-_SIGNS = str.maketrans({"\ufffe": "-", "\uf0b7": "•", "\0": None})
 _NO_TITLE = re.compile(
-    r"untitled( ?\d*| document)|microsoft \w+ - .*|.*\.(docx?|pdf|indd|dvi|html?)", re.I
+    r"untitled( ?\d*| document)|\(anonymous\)|microsoft \w+ - .*|.*\.(docx?|pdf|indd|dvi|html?)",
+    re.I,
 )
-_OTHER_SIZE = 1.25
-_WIDE_GAP = 1.3
+_NO_AUTHOR = ("anonymous", "(anonymous)")
+_PROPERTIES = ("Title", "Author", "CreationDate", "ModDate")
 _PDFIUM = Lock()  # It may not be used by two threads at once, even on different files.
-
-
-class _Line(NamedTuple):
-    text: str
-    baseline: float
-    size: float
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -43,65 +41,65 @@ def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
-    pages, size = [], 0
+    pages, length = [], 0
     try:
         with _PDFIUM, closing(PdfDocument(piece.payload)) as pdf:
-            for page in pdf:
-                with closing(page):
-                    pages.append(_page_text(list(_lines(page.get_textpage()))))
-                if (size := size + len(pages[-1])) > RECORD_BYTES:
+            for number in range(len(pdf)):
+                pages.append(_page(pdf, number))
+                if (length := length + sum(len(s.text) for s in pages[-1].spans)) > RECORD_BYTES:
                     raise MalformedError(TOO_LARGE)
-            title, author = (squeezed(pdf.get_metadata_value(key)) for key in ("Title", "Author"))
+            title, author, *stamps = (squeezed(pdf.get_metadata_value(key)) for key in _PROPERTIES)
     except (PdfiumError, UnicodeError) as error:
         raise MalformedError(f"the PDF is damaged or locked: {str(error).rstrip('.')}") from error
-    text = _AFTER_DASH.sub("", _BROKEN_WORD.sub(_mended, "\n".join(pages)))
-    meta = known({"author": author, "pages": len(pages)})
+    size = body_size(span for page in pages for span in page.spans)
+    text = blocks.joined(page_blocks(without_margins(pages, size), size))
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = resolved(mended(without_private(text.replace("\0", ""))))
     title = "" if _NO_TITLE.fullmatch(title) else title
-    yield Document(piece.id, title, paragraphs(text.translate(_SIGNS).split("\n\n")), meta)
+    opening, _, rest = text.partition("\n\n")
+    if rest and opening.startswith("# ") and title in ("", opening[2:]) and "\n# " not in rest:
+        title, text = opening[2:], rest
+    meta = {
+        "author": "" if author in _NO_AUTHOR else author,
+        "date": next(filter(None, map(stated_day, stamps)), ""),
+        "pages": len(pages),
+    }
+    yield Document(piece.id, title, text, known(meta))
 
 
-def _lines(page: PdfTextPage) -> Iterator[_Line]:
-    text = page.get_text_range()
-    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
-
-    def measure(index: int) -> tuple[float, float]:
-        at = raw.FPDFText_GetCharIndexFromTextIndex(page, index)
-        raw.FPDFText_GetCharOrigin(page, at, x, y)
-        raw.FPDFText_GetMatrix(page, at, matrix)
-        scale = hypot(matrix.c, matrix.d) or 1  # Of the letters' upward direction.
-        baseline = (x.value * matrix.c + y.value * matrix.d) / scale
-        return baseline, abs(raw.FPDFText_GetFontSize(page, at)) * scale or 1
-
-    def with_caret(ten: re.Match[str]) -> str:
-        """Or a power of ten would read as 105."""
-        (low, size), (high, _) = (measure(start + ten.end() + step) for step in (-1, 0))
-        return "10^" if high - low > size / 5 else "10"
-
-    for line in _LINE.finditer(text):
-        start = line.start()
-        # A line may start with a bullet or a large initial, so it is measured in its middle.
-        middle = start + len(line[0][: len(line[0]) // 2 + 1].rstrip()) - 1
-        yield _Line(_POWER.sub(with_caret, line[0].rstrip()), *measure(middle))
+def _page(pdf: PdfDocument, number: int) -> Page:
+    with ExitStack() as opened:
+        if not (page := raw.FPDF_LoadPage(pdf, number)):
+            raise PdfiumError(f"page {number + 1} does not load")
+        opened.callback(raw.FPDF_ClosePage, page)
+        opened.callback(raw.FPDFText_ClosePage, text_page := raw.FPDFText_LoadPage(page))
+        letters = Letters(text_page)
+        if not letters.text:
+            return Page([], 0, 0)
+        drawings = Drawings(page, letters.turn)
+        found = spans(letters, drawings)
+        raw.FPDF_GetPageBoundingBox(page, box := raw.FS_RECTF())
+    found = _replaced(found, ruled_tables(found, drawings))
+    found = _replaced(found, side_by_side(found))
+    _, bottom, _, top = moved((box.left, box.bottom, box.right, box.top), letters.turn)
+    return Page(found, bottom, top)
 
 
-def _page_text(lines: list[_Line]) -> str:
-    """A paragraph ends where the type changes size, or the lines lie further apart than usual."""
-    gaps = [(above.baseline - below.baseline) / below.size for above, below in pairwise(lines)]
-    # Where most paragraphs are short, the middle gap is one between paragraphs.
-    pitches = sorted(gap for gap in gaps if gap > 0.9) or [1]
-    usual = pitches[len(pitches) // 4]
-    parts = [line.text for line in lines[:1]]
-    for (above, below), gap in zip(pairwise(lines), gaps, strict=True):
-        smaller, larger = sorted([above.size, below.size])
-        is_apart = gap > _WIDE_GAP * usual or larger > _OTHER_SIZE * smaller
-        parts += ["\n\n" if is_apart and not below.text[0].islower() else "\n", below.text]
-    return "".join(parts)
-
-
-def _mended(word: re.Match[str]) -> str:
-    """The hyphen of "cross-border" is the writer's, and that of "improve-ment" the typesetter's."""
-    from simplemma import is_known
-
-    start, end = word.groups()
-    is_compound = is_known(start, "en") and is_known(end, "en") and not is_known(start + end, "en")
-    return f"{start}-{end}" if is_compound else start + end
+def _replaced(
+    found: list[Span], parts: Iterable[tuple[list[Span], str | list[Span]]]
+) -> list[Span]:
+    """Each table, or set of columns, takes the place of the first of its spans."""
+    owners: dict[Span, int] = {}
+    pending: dict[int, list[Span]] = {}
+    for number, (inside, whole) in enumerate(parts):
+        if isinstance(whole, str):
+            whole = [
+                replace(max(inside, key=lambda span: span.baseline), text=whole, is_table=True)
+            ]
+        owners |= dict.fromkeys(inside, number)
+        pending[number] = whole
+    if not owners:
+        return found
+    return [
+        new for old in found for new in (pending.pop(owners[old], []) if old in owners else [old])
+    ]

@@ -16,7 +16,7 @@ from kbkit.sources.fields import known
 from kbkit.sources.file_dates import stated_day
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record
 from kbkit.sources.raised import END, START, resolved
-from kbkit.sources.symbols import FROM_PRIVATE
+from kbkit.sources.symbols import without_private
 
 # The library drops all formatting, so what matters of it goes through as private characters.
 _CELL, _ROW, _EDGE, _HEADING, _INSIDE = "\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6"
@@ -52,7 +52,7 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
         raise MalformedError(f"the RTF is damaged: {error}") from error
     # RTF escapes are UTF-16 code units, so an emoji comes as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = text.replace(START + END, "").translate(FROM_PRIVATE)
+    text = without_private(text.replace(START + END, ""))
     days = (stated_day("{}{:0>2}{:0>2}".format(*each)) for each in _SAVED.findall(markup))
     meta = known({"date": max(days, default="")})
     yield Document(piece.id, "", resolved(blocks.joined(_blocks(text))), meta)

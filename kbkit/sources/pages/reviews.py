@@ -1,4 +1,4 @@
-"""A fact-check's page repeats the claim that it rates. Its ClaimReview markup says what it found."""
+"""A fact-check's page repeats the claim that it rates. Its ClaimReview markup has the finding."""
 
 import json
 import re

@@ -1,0 +1,137 @@
+"""The straight lines on a page, which rule its tables and strike out its words."""
+
+from collections.abc import Iterator
+from ctypes import c_float, c_int
+from typing import Any, NamedTuple
+
+from pypdfium2 import raw
+
+type Matrix = tuple[float, float, float, float, float, float]
+type Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+_THIN = 3.0
+_PATH_POINTS = 2000
+_PAGE_POINTS = 20_000  # A page with more is a map or a chart.
+_FORM_LEVELS = 5
+
+
+class Rule(NamedTuple):
+    """A level line at height `at`, or an upright one at that distance from the left."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Drawings:
+    """A page's rules, sorted, as they lie when the page is turned so that its text is upright."""
+
+    def __init__(self, page: Any, turn: Matrix) -> None:
+        self.level: list[Rule] = []
+        self.upright: list[Rule] = []
+        self.struck: list[Box] = list(_strikeouts(page, turn))
+        """What a reviewer's annotations strike out."""
+        self._budget = _PAGE_POINTS
+        self._bounds = c_float(), c_float(), c_float(), c_float()
+        self._read(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, turn, 0)
+        self.level, self.upright = _merged(self.level), _merged(self.upright)
+
+    def _read(self, parent: Any, count: Any, get: Any, matrix: Matrix, depth: int) -> None:
+        for index in range(count(parent)):
+            kind = raw.FPDFPageObj_GetType(each := get(parent, index))
+            if kind == raw.FPDF_PAGEOBJ_PATH:
+                self._path(each, matrix)
+            elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _FORM_LEVELS:
+                inner = _within(each, matrix)
+                self._read(
+                    each, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1
+                )
+            if self._budget < 0:
+                return
+
+    def _path(self, path: Any, matrix: Matrix) -> None:
+        self._budget -= 1
+        left, bottom, right, top = self._bounds
+        raw.FPDFPageObj_GetBounds(path, left, bottom, right, top)
+        width, height = right.value - left.value, top.value - bottom.value
+        if width <= 2 * _THIN and height <= 2 * _THIN and (width < _THIN or height > _THIN / 2):
+            return
+        if width <= _THIN or height <= _THIN:
+            self._add(moved((left.value, bottom.value, right.value, top.value), matrix), _THIN)
+            return
+        raw.FPDFPath_GetDrawMode(path, c_int(), is_stroked := c_int())
+        points = raw.FPDFPath_CountSegments(path)
+        if not is_stroked.value or points > _PATH_POINTS:
+            return
+        self._budget -= points
+        matrix, x, y = _within(path, matrix), left, bottom
+        first = last = (0.0, 0.0)
+        for index in range(points):
+            segment = raw.FPDFPath_GetPathSegment(path, index)
+            kind = raw.FPDFPathSegment_GetType(segment)
+            if kind == raw.FPDF_SEGMENT_BEZIERTO:
+                return
+            raw.FPDFPathSegment_GetPoint(segment, x, y)
+            point = x.value, y.value
+            if kind == raw.FPDF_SEGMENT_MOVETO:
+                first = point
+            else:
+                self._add(moved((*last, *point), matrix), 0.5)
+                if point != first and raw.FPDFPathSegment_GetClose(segment):
+                    self._add(moved((*point, *first), matrix), 0.5)
+            last = point
+
+    def _add(self, box: Box, thickness: float) -> None:
+        left, bottom, right, top = box
+        if top - bottom <= min(thickness, right - left):
+            self.level.append(Rule(round((bottom + top) / 2, 1), left, right))
+        elif right - left <= thickness:
+            self.upright.append(Rule(round((left + right) / 2, 1), bottom, top))
+
+
+def moved(box: Box, matrix: Matrix) -> Box:
+    a, b, c, d, e, f = matrix
+    x1, y1, x2, y2 = box
+    x1, y1, x2, y2 = (
+        a * x1 + c * y1 + e,
+        b * x1 + d * y1 + f,
+        a * x2 + c * y2 + e,
+        b * x2 + d * y2 + f,
+    )
+    return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
+
+
+def _within(page_object: Any, outer: Matrix) -> Matrix:
+    raw.FPDFPageObj_GetMatrix(page_object, m := raw.FS_MATRIX())
+    a, b, c, d, e, f = outer
+    return (
+        *(m.a * a + m.b * c, m.a * b + m.b * d),
+        *(m.c * a + m.d * c, m.c * b + m.d * d),
+        *(m.e * a + m.f * c + e, m.e * b + m.f * d + f),
+    )
+
+
+def _merged(rules: list[Rule]) -> list[Rule]:
+    """Many programs draw each cell's own borders."""
+    found: list[Rule] = []
+    for rule in sorted(rules):
+        if found and found[-1].at == rule.at and rule.start <= found[-1].end + 1.5:
+            found[-1] = Rule(rule.at, found[-1].start, max(rule.end, found[-1].end))
+        else:
+            found.append(rule)
+    return found
+
+
+def _strikeouts(page: Any, turn: Matrix) -> Iterator[Box]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+            count = raw.FPDFAnnot_CountAttachmentPoints(note)
+            for at in range(min(count, _PATH_POINTS)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, at, q := raw.FS_QUADPOINTSF())
+                xs, ys = (q.x1, q.x2, q.x3, q.x4), (q.y1, q.y2, q.y3, q.y4)
+                yield moved((min(xs), min(ys), max(xs), max(ys)), turn)
+            if not count and raw.FPDFAnnot_GetRect(note, box := raw.FS_RECTF()):
+                yield moved((box.left, box.bottom, box.right, box.top), turn)
+        raw.FPDFPage_CloseAnnot(note)
