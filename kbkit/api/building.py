@@ -1,20 +1,26 @@
 """Making and changing knowledge bases. Each function commits whole or not at all."""
 
 import os
-from collections.abc import Iterable, Iterator
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
+from typing import cast
+from uuid import UUID
 
 from kbkit.api.opening import Base, StrPath, folder_of, open
-from kbkit.bases import changes, external, loading, unions
+from kbkit.bases import changes, external, loading, syncing, unions
 from kbkit.bases.changes import DedupChoice
+from kbkit.bases.differences import Synced
 from kbkit.bases.drafting import Target
-from kbkit.bases.loading import Input
 from kbkit.bases.opening import KnowledgeBase
+from kbkit.bases.planning import Input
 from kbkit.bases.summary import Info, summarise
 from kbkit.duplicates.listing import Duplicate, list_duplicates
 from kbkit.errors import InputError, OptionError
 from kbkit.models import DEFAULT_ENCODER
+from kbkit.records import Document, Hit
 from kbkit.sources.pieces import ReadOptions
 from kbkit.sources.reading import Sources
 from kbkit.store.manifest import Dedup, Service, Settings, is_base
@@ -65,10 +71,28 @@ def add(
     ray: str | None = None,
     skip_bad: bool = False,
 ) -> KnowledgeBase:
-    """Add documents. With `replace`, each takes the place of any earlier one with its id."""
+    """Add documents, read as the build's were. With `replace`, each takes the place of its id's."""
     target = Target(folder_of(kb), workers, ray=ray)
     loading.add(target, _input(sources, reading, skip_bad), replace=replace)
     return open(target.folder)
+
+
+def sync(
+    kb: Base,
+    sources: Sources,
+    *,
+    reading: ReadOptions | None = None,
+    dry_run: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    skip_bad: bool = False,
+) -> Synced:
+    """Make a knowledge base hold what the sources hold now. What came from others is left alone.
+
+    A source that is missing or empty raises `InputError`, and nothing changes.
+    """
+    target = Target(folder_of(kb), workers, ray=ray)
+    return syncing.sync(target, _input(sources, reading, skip_bad), dry_run=dry_run)
 
 
 def _input(sources: Sources, reading: ReadOptions | None, skip_bad: bool) -> Input:
@@ -81,14 +105,28 @@ def _input(sources: Sources, reading: ReadOptions | None, skip_bad: bool) -> Inp
     return Input(sources, reading or ReadOptions(), skip_bad)
 
 
-def remove(kb: Base, ids: str | Iterable[str], *, missing_ok: bool = False) -> KnowledgeBase:
-    """Remove documents by id, and bring back their duplicates. `compact` erases their text.
+def remove(
+    kb: Base,
+    ids: str | Hit | Document | Iterable[str | Hit | Document],
+    *,
+    missing_ok: bool = False,
+) -> KnowledgeBase:
+    """Remove documents, or those with these ids, and bring back their duplicates.
 
-    An unknown id raises `NotFoundError` and nothing is removed, unless `missing_ok`.
+    `compact` erases their text. An unknown id raises `NotFoundError` and nothing is removed,
+    unless `missing_ok`.
     """
-    names = [ids] if isinstance(ids, str) else list(map(str, ids))
+    single = isinstance(ids, str | bytes | Mapping) or not isinstance(ids, Iterable)
+    names = list(map(_id_of, [ids] if single else cast(Iterable[object], ids)))
     changes.remove(Target(folder_of(kb)), names, missing_ok=missing_ok)
     return open(folder_of(kb))
+
+
+def _id_of(given: object) -> str:
+    id = given.get("id") if isinstance(given, Mapping) else getattr(given, "id", given)
+    if not isinstance(id, str | Integral | UUID | os.PathLike):
+        raise OptionError(f"remove takes ids, documents or hits, not {reprlib.repr(given)}")
+    return str(id)
 
 
 def shard(

@@ -1,5 +1,6 @@
 """Changes that read no source: `remove`, `shard`, `compact`, `dedup` and `encode`."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -7,13 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbkit.bases import graphs, layout
-from kbkit.bases.deduplication import deduplicate, deduplicate_against, release
+from kbkit.bases.comparisons import compare, forget_comparisons, renew_comparisons
+from kbkit.bases.deduplication import deduplicate
 from kbkit.bases.draft import Draft
 from kbkit.bases.drafting import Target, check_shards, drafting, finish, open_draft
 from kbkit.bases.opening import KnowledgeBase
 from kbkit.errors import NotFoundError, OptionError, StoreError
 from kbkit.execution.pool import Executor
+from kbkit.store.ids import canonical
 from kbkit.store.manifest import Dedup, Settings
+
+_log = logging.getLogger(__name__)
 
 
 def remove(target: Target, ids: list[str], *, missing_ok: bool = False) -> None:
@@ -34,9 +39,27 @@ def remove(target: Target, ids: list[str], *, missing_ok: bool = False) -> None:
             kept = graphs.without(draft, positions)
             graphs.write_graph(draft, [kept], graphs.language_of(draft), None, executor)
         else:
-            draft.remove(np.array(positions, np.int64), "removed")
+            names = {canonical(id) for id, found_at in found.items() if found_at}
+            rows = np.union1d(positions, _versions(draft, names)).astype(np.int64)
+            draft.unmirror(rows)
+            draft.remove(rows, "removed")
+            _note_namesakes(draft, names)
             deduplicate(draft, executor, len(draft.corpus))
         finish(draft, executor)
+
+
+def _versions(draft: Draft, names: set[str]) -> list[int]:
+    """What `add` kept beside these documents, as later versions from the same source."""
+    return [position for position, name in draft.ledger.versions.items() if name in names]
+
+
+def _note_namesakes(draft: Draft, names: set[str]) -> None:
+    renames = draft.ledger.renames.values()
+    if others := sorted({name for name in renames if name.rpartition("~")[0] in names}):
+        _log.warning(
+            "Other documents came with the same id, and stay: %s%s",
+            ", ".join(others[:20]), " and more" * (len(others) > 20),
+        )  # fmt: skip
 
 
 def shard(target: Target, shards: int) -> None:
@@ -92,11 +115,12 @@ def dedup(
                 )
         draft.amend(settings=choice.settings([draft.manifest.settings]))
         if choice.mode == "none":
-            release(draft, list(draft.ledger.external))
+            forget_comparisons(draft)
         for name, other in others:
             if other.folder.resolve() == target.folder.resolve():
                 raise OptionError(f"{target.folder} cannot be deduplicated against itself")
-            deduplicate_against(draft, other, name, executor)
+            compare(draft, other, name, executor)
+        renew_comparisons(draft, executor, thorough=True)
         deduplicate(draft, executor)
         return draft
 

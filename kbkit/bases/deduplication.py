@@ -8,14 +8,13 @@ from kbkit.duplicates.deciding import Rule, decide
 from kbkit.duplicates.groups import Groups, find_groups, neighbours
 from kbkit.execution.pool import Executor
 from kbkit.progress import stage
-from kbkit.store.corpus import Corpus, Positions
-from kbkit.store.ledger import NOBODY, ExternalMatch, Matches
+from kbkit.store.corpus import Positions
+from kbkit.store.ledger import NOBODY, Matches
 from kbkit.store.manifest import Settings
 from kbkit.store.shard import State
-from kbkit.store.snapshot import Snapshot
 
 
-def _banding(settings: Settings) -> Banding | None:
+def banding_for(settings: Settings) -> Banding | None:
     return banding(settings.threshold) if settings.finds_near_duplicates else None
 
 
@@ -31,7 +30,7 @@ def deduplicate(draft: Draft, executor: Executor, first_new: int = 0) -> None:
             affected = affected[live[affected]]
         else:
             affected, known = np.flatnonzero(live), Matches.none()
-        bands = _banding(settings)
+        bands = banding_for(settings)
         groups = find_groups(draft.corpus, affected, bands, executor) if len(affected) else None
     draft.states[affected] = State.VISIBLE
     if groups:
@@ -47,7 +46,7 @@ def _affected(draft: Draft, new: Positions, executor: Executor) -> Positions:
     known = draft.ledger.matches
     touched = known.positions[draft.states[known.positions] > State.DUPLICATE]
     if len(new):
-        bands = _banding(draft.manifest.settings)
+        bands = banding_for(draft.manifest.settings)
         if 16 * len(new) < len(draft.corpus):
             near = neighbours(draft.corpus, new, bands)
         else:
@@ -71,44 +70,3 @@ def _same_id_only(draft: Draft, groups: Groups) -> Groups:
         )
     ]
     return groups._replace(originals=np.array(originals, np.int64))
-
-
-def deduplicate_against(draft: Draft, other: Snapshot, name: str, executor: Executor) -> None:
-    """Hide what `other` already has, in place of whatever an earlier such run hid."""
-    external = draft.ledger.external
-    release(draft, [position for position, match in external.items() if match.kb == name])
-    corpus, outside = Corpus([*other.corpus.shards, *draft.corpus.shards]), len(other.corpus)
-    positions = np.flatnonzero(
-        np.append(other.corpus.states() == State.VISIBLE, draft.states <= State.DUPLICATE)
-    )
-    if not len(positions):
-        return
-    settings = draft.manifest.settings
-    with stage(f"Finding duplicates in {name}"):
-        groups = find_groups(corpus, positions, _banding(settings), executor)
-    mixed = (groups.groups < outside) & np.isin(
-        groups.groups, groups.groups[groups.positions >= outside]
-    )
-    groups = Groups(*(column[mixed] for column in groups))
-    matches = decide(corpus, groups, Rule(settings, outside), executor)
-    hidden = matches.select(
-        (matches.positions >= outside)
-        & (matches.survivors != NOBODY)
-        & (matches.survivors < outside)
-    )
-    # A copy of a near-duplicate is as close to the survivor as its original is.
-    originals = groups.originals[groups.positions.searchsorted(hidden.positions)]
-    compared = np.where(originals >= outside, originals, hidden.positions)
-    similarities = matches.similarities[matches.positions.searchsorted(compared)]
-    draft.states[hidden.positions - outside] = State.ELSEWHERE
-    for position, survivor, similarity in zip(
-        hidden.positions.tolist(), hidden.survivors.tolist(), similarities.tolist(), strict=True
-    ):
-        external[position - outside] = ExternalMatch(name, other.document(survivor).id, similarity)
-
-
-def release(draft: Draft, positions: list[int]) -> None:
-    """Bring back documents that were hidden for being in another knowledge base."""
-    for position in positions:
-        del draft.ledger.external[position]
-        draft.states[position] = State.VISIBLE

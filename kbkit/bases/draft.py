@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from kbkit.bases import rejections
 from kbkit.store.corpus import Corpus, Positions
-from kbkit.store.manifest import FORMAT_VERSION, Manifest, Origin, ShardEntry, Tally
+from kbkit.store.manifest import FORMAT_VERSION, MOST_SOURCES, Manifest, Origin, ShardEntry, Tally
 from kbkit.store.shard import Shard, State
 from kbkit.store.snapshot import Snapshot, allow_open_files
 from kbkit.store.writer import commit
@@ -20,6 +21,7 @@ class Draft(Snapshot):
         self.states = self.corpus.states()
         self.encoded_shards = list(self.corpus.shards)
         """Shards whose vectors the new ones can reuse."""
+        self.provenance  # noqa: B018  That of format 1 must be worked out before any change.
 
     def state(self, position: int) -> State:
         return State(self.states[position])
@@ -30,11 +32,11 @@ class Draft(Snapshot):
     def amend(self, **fields: Any) -> None:
         self.manifest = replace(self.manifest, **fields)
 
-    def append(self, entries: Sequence[ShardEntry], origin: str | None = None) -> None:
+    def append(self, shards: Sequence[Shard | ShardEntry], origin: str | None = None) -> None:
         start = len(self.corpus)
-        if entries and origin != self.origin(start):
+        if shards and origin != self.origin(start):
             self.amend(origins=[*self.manifest.origins, Origin(start, origin)])
-        self.set_shards([*self.corpus.shards, *entries])
+        self.set_shards([*self.corpus.shards, *shards])
         self.states = np.append(self.states, np.zeros(len(self.corpus) - start, np.uint8))
 
     def remove(self, positions: Positions, reason: str) -> None:
@@ -42,16 +44,22 @@ class Draft(Snapshot):
         if not len(positions):
             return
         self.states[positions] = State.REMOVED
-        for listed in (self.ledger.renames, self.ledger.external):
+        for listed in (self.ledger.renames, self.ledger.versions, self.ledger.external):
             for position in listed.keys() & positions.tolist() if listed else ():
                 del listed[position]
         self.amend(tally=self.manifest.tally + Tally(filtered={reason: len(positions)}))
+
+    def unmirror(self, positions: Positions) -> None:
+        """Have the next `sync` read again the files that these rows came from."""
+        for number in np.unique(self.provenance.spans.at(positions)[1]).tolist():
+            self.provenance.files[number].stamp = self.provenance.files[number].digest = 0
 
     def rearrange(self, shards: Sequence[Shard | ShardEntry], dropped: Positions) -> None:
         """Switch to shards that hold the same documents in the same order, less `dropped`."""
         self.set_shards(shards)
         self.states = np.delete(self.states, dropped)
         self.ledger = self.ledger.without(dropped)
+        self.provenance.spans = self.provenance.spans.without(dropped)
         self.amend(
             origins=[
                 Origin(origin.start - int(dropped.searchsorted(origin.start)), origin.name)
@@ -65,10 +73,41 @@ class Draft(Snapshot):
         self.corpus = Corpus([s if isinstance(s, Shard) else Shard(self.folder, s) for s in shards])
         self.amend(shards=[shard.entry for shard in self.corpus.shards])
 
+    def upgrade(self) -> None:
+        """Bring the manifest to the present format, which has no paths of this machine."""
+        if self.manifest.format_version < FORMAT_VERSION:
+            self.manifest = rejections.without_paths(self.folder, self.manifest, self.provenance)
+            embedding = self.manifest.embedding
+            self.amend(
+                format_version=FORMAT_VERSION,
+                embedding=embedding and embedding.kept_in(self.folder),
+            )
+
     def commit(self) -> None:
+        self._forget_unused_files()
+        provenance = self.provenance
+        labels = map(provenance.label, range(min(len(provenance.files), MOST_SOURCES)))
         self.amend(
             shards=[shard.masked(self.states[span]) for shard, span in self.corpus],
-            format_version=FORMAT_VERSION,
             ledger=self.ledger.write(self.folder),
+            provenance=provenance.write(self.folder),
+            sources=list(dict.fromkeys(labels)),
         )
         commit(self.folder, self.manifest)
+
+    def _forget_unused_files(self) -> None:
+        """So that no name outlasts its documents, and none is kept of a file that was not read."""
+        provenance, is_graph = self.provenance, self.manifest.kind == "graph"
+        used = set(provenance.spans.files.tolist())
+        for number, file in enumerate(provenance.files):
+            is_noted = is_graph or file.has_rejected or file.has_versions
+            if file.unattributed or (is_noted and file.is_mirrored):
+                used.add(number)
+        if len(used) < len(provenance.files):
+            unused = [
+                number
+                for number, file in enumerate(provenance.files)
+                if number not in used and not is_graph and file.root >= 0
+            ]
+            self.manifest = rejections.without_files(self.folder, self.manifest, provenance, unused)
+            provenance.keep(sorted(used))

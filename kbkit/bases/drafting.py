@@ -5,12 +5,16 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from kbkit.bases.comparisons import outdated_comparisons, renew_comparisons
+from kbkit.bases.deduplication import deduplicate
 from kbkit.bases.draft import Draft
 from kbkit.errors import OptionError, StoreError
 from kbkit.execution.pool import Executor, executor_for
 from kbkit.store.manifest import Manifest, Settings
 from kbkit.store.snapshot import open_committed
-from kbkit.store.writer import Intent, writing
+from kbkit.store.writer import Intent, sweep, writing
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,9 @@ def drafting(target: Target, new: Settings | None = None) -> Iterator[tuple[Draf
     pool = target.executor()
     with writing(target.folder, target.intent if new else "change"), closing(pool):
         folder = target.folder
-        yield Draft(folder, Manifest(settings=new)) if new else open_draft(folder), pool
+        draft = Draft(folder, Manifest(settings=new)) if new else open_draft(folder)
+        draft.upgrade()
+        yield draft, pool
 
 
 def open_draft(folder: Path) -> Draft:
@@ -56,7 +62,26 @@ def check_shards(shards: int | None) -> None:
         raise OptionError(f"shards must be from 1 to 10,000, not {shards}")
 
 
+def finish_unchanged(
+    draft: Draft, first_new: int, executor: Executor, *, keep_provenance: bool
+) -> None:
+    """End a command that read the rows from `first_new` on, and found nothing new in them."""
+    committed = open_draft(draft.folder)
+    manifest = committed.manifest
+    if keep_provenance or outdated_comparisons(committed):
+        committed.upgrade()
+        if keep_provenance:
+            committed.provenance = draft.provenance
+            unkept = np.arange(first_new, len(draft.corpus))
+            committed.provenance.spans = draft.provenance.spans.without(unkept)
+        finish(committed, executor)
+    else:
+        sweep(draft.folder, manifest)
+
+
 def finish(draft: Draft, executor: Executor) -> None:
+    if renew_comparisons(draft, executor):
+        deduplicate(draft, executor)
     if draft.manifest.embedding:
         from kbkit.bases.encoding import supply_vectors
 

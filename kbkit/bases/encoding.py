@@ -72,9 +72,10 @@ def supply_vectors(draft: Draft, executor: Executor) -> None:
     unseen = unseen[unseen >= first_pending]
 
     def tasks() -> Iterator[_Task]:
+        found = embedding.found_from(draft.folder)
         for shard, rows in corpus.locate(unseen):
             for start in range(0, len(rows), ROWS_A_TASK):
-                yield _Task(draft.folder.absolute(), embedding, shard, rows[start:][:ROWS_A_TASK])
+                yield _Task(draft.folder.absolute(), found, shard, rows[start:][:ROWS_A_TASK])
 
     @lru_cache(maxsize=2)
     def vectors_of(shard: Shard) -> Halves:
@@ -101,8 +102,9 @@ def supply_vectors(draft: Draft, executor: Executor) -> None:
 def choose_model(draft: Draft, model: str | None) -> None:
     """Set the model: by default the draft's own, if any. Another model's vectors are dropped."""
     present = draft.manifest.embedding
-    chosen = embedding_of(Encoder(locate(model or (present.model if present else DEFAULT_ENCODER))))
-    draft.amend(embedding=chosen)
+    model = model or (present.found_from(draft.folder).model if present else DEFAULT_ENCODER)
+    chosen = embedding_of(Encoder(locate(model)))
+    draft.amend(embedding=chosen.kept_in(draft.folder))
     if present and are_alike(present, chosen):
         return
     draft.encoded_shards = []

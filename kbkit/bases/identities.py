@@ -1,180 +1,177 @@
 """Settling ids: what happens when a new record has the id of an earlier one.
 
-Shards are written without knowledge of each other, so this runs afterwards, in ingest order, on
-only the rows whose id occurs more than once.
+A record's identity is its id together with its source. Shards are written without knowledge of each
+other, so this runs afterwards, on only the rows whose id occurs more than once.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Set
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Literal
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
-from kbkit.bases.collisions import among, colliding, repeating
+from kbkit.bases.collisions import colliding, repeats
 from kbkit.bases.draft import Draft
+from kbkit.bases.naming import Names, Record, read_records
+from kbkit.bases.replacing import Replacing
 from kbkit.execution.collector import uncollected
-from kbkit.store.corpus import Positions
-from kbkit.store.ids import canonical, whole_id
-from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
-from kbkit.text.keys import keys_of
+from kbkit.store.spans import Pairs, paired
+
+type Mode = Literal["add", "replace", "sync", "merge"]
 
 
 @dataclass(slots=True)
-class _Record:
-    """A stored document, or all the passages of one."""
-
-    id: str
-    name: str
-    """The id by which it is known."""
-    action: int
-    meta: int
-    reason: str
-    """Why it orders a deletion, if it does."""
-    positions: list[int] = field(default_factory=list)
-    digests: list[bytes] = field(default_factory=list)
-
-    @property
-    def content(self) -> bytes:
-        return b"".join(self.digests)
+class Settled:
+    confirmed: Pairs
+    """Old rows that a file was found to hold, whose new copies were dropped."""
+    kept_beside: list[str] = field(default_factory=list)
+    """The names of new documents that were meant to replace, but had the id of an unrelated one."""
+    replaced: list[tuple[int, int]] = field(default_factory=list)
+    """The first positions of old records, each beside that of its successor."""
 
 
 @uncollected()
-def settle_ids(draft: Draft, first_new: int, *, replace: bool) -> bool:
-    """Rename, replace or delete as the rows from `first_new` on demand. True if anything is new."""
+def settle_ids(draft: Draft, first_new: int, mode: Mode, read: Set[int] = frozenset()) -> Settled:
+    """Rename, replace or drop records as the rows from `first_new` on demand.
+
+    `read` has the files that those rows came from, and under `sync` the vanished ones too.
+    """
     positions = colliding(draft, first_new)
-    is_new, repeats = positions >= first_new, repeating(draft, positions, first_new)
-    draft.remove(positions[is_new & repeats], "already stored")
-    register = _Register(draft, first_new)
-    for record in _records(draft, positions[~repeats], first_new):
-        if record.positions[0] < first_new:
-            register.enter(record)
-        elif record.action == Action.DELETE:
-            register.delete(record)
-        elif replace or record.action == Action.REPLACE:
-            register.replace(record)
-        else:
-            register.add(record)
-    changed = register.apply()
-    return changed or int(is_new.sum()) < len(draft.corpus) - first_new
+    new, old = repeats(draft, positions, first_new)
+    rows, files = draft.provenance.spans.at(new)
+    draft.remove(new, "already stored")
+    records = list(read_records(draft, np.setdiff1d(positions, np.append(new, old))))
+    settler = _Settler(draft, first_new, mode, read, records)
+    settler.settle()
+    found = [paired(each.file, twin.positions) for each, twin in settler.matches.items()]
+    settler.outcome.confirmed = np.concatenate([paired(files, old[rows]), *found])
+    draft.provenance.spans = draft.provenance.spans.joined(settler.outcome.confirmed)
+    return settler.outcome
 
 
-def _records(draft: Draft, positions: Positions, first_new: int) -> Iterator[_Record]:
-    actions = draft.corpus.column("actions", positions).tolist()
-    digests = draft.corpus.column("digests", positions)
-    documents = draft.corpus.documents(positions)
-    record = None
-    for position, action, digest, document, passage in zip(
-        positions.tolist(), actions, digests, documents, draft.are_passages(positions), strict=True
-    ):
-        stored = canonical(
-            whole_id(document.id) if passage and action != Action.DELETE else document.id
-        )
-        name = draft.ledger.renames.get(position, stored)
-        if not (
-            record
-            and action == Action.CONTINUE
-            and (record.id, record.name) == (stored, name)
-            and (record.positions[0] < first_new) == (position < first_new)
-        ):
-            if record:
-                yield record
-            meta = xxh3_64_intdigest(msgspec.json.encode(document.meta, order="sorted"))
-            reason = document.title if action == Action.DELETE else ""
-            record = _Record(stored, name, action, meta, reason)
-        record.positions.append(position)
-        record.digests.append(digest.tobytes())
-    if record:
-        yield record
+class _Settler:
+    def __init__(
+        self, draft: Draft, first_new: int, mode: Mode, read: Set[int], records: list[Record]
+    ) -> None:
+        self._draft, self._first_new, self._mode = draft, first_new, mode
+        self._names = Names(draft)
+        self._new = [each for each in records if each.positions[0] >= first_new]
+        self._old: dict[str, list[Record]] = defaultdict(list)
+        for record in records[: len(records) - len(self._new)]:
+            self._names.enter(record, record.name)
+            for known_as in {record.id, record.name}:
+                self._old[known_as].append(record)
+        self.matches: dict[Record, Record] = {}
+        """For a new record that is already stored, the old one."""
+        self._rules = Replacing(draft, read, self._old)
+        self._taken: list[int] = []
+        self.outcome = Settled(paired([], []))
 
+    def settle(self) -> None:
+        if self._mode != "merge":
+            self._drop_superseded()
+        if self._old:
+            self._match()
+        heirs = self._vacate() if self._old else {}
+        for record, earlier in heirs.items():
+            if not self._names.holders[earlier.name]:
+                heir = self.matches.get(record, record)
+                self._names.leave(heir)
+                self._names.enter(heir, earlier.name)
+                heir.version_of = None
+        for record in self._new:
+            if record.action == Action.DELETE:
+                self._names.drop(record, record.reason)
+            elif record in self.matches:
+                self._names.drop(record, "already stored")
+            elif not self._names.holds(record):
+                self._add(record)
+        self._names.apply()
 
-class _Register:
-    """Who holds each name. Several records hold one only if their content is the same."""
+    def _drop_superseded(self) -> None:
+        """Of new records that replace one another, only the last counts."""
+        last: dict[tuple[str, int | None], Record] = {}
+        dropped = set()
+        for record in self._new:
+            if record.action >= Action.REPLACE:
+                key = record.id, None
+            elif self._mode == "replace" and not self._rules.repeats_id(record):
+                key = record.id, record.file
+            else:
+                continue
+            if earlier := last.get(key):
+                why = "deleted" if record.action == Action.DELETE else "replaced"
+                self._names.drop(earlier, earlier.reason or why)
+                dropped.add(earlier)
+            last[key] = record
+        self._new = [record for record in self._new if record not in dropped]
 
-    def __init__(self, draft: Draft, first_new: int) -> None:
-        self._draft, self._first_new = draft, first_new
-        self._holders: dict[str, list[_Record]] = defaultdict(list)
-        self._by_content: dict[tuple[str, bytes], _Record] = {}
-        self._before: dict[str, list[_Record]] = {}
-        self._dropped: dict[str, list[_Record]] = defaultdict(list)
-        self._suffixes: dict[str, int] = {}
+    def _match(self) -> None:
+        stored: dict[tuple[str, bytes, int], list[Record]] = defaultdict(list)
+        for known_as, records in self._old.items():
+            for record in records:
+                stored[known_as, record.content, record.meta].append(record)
+        found_by = self._rules.found_by
+        for record in self._new:
+            if record.action == Action.DELETE:
+                continue
+            file, same = record.file, stored.get((record.id, record.content, record.meta), [])
+            # A record that a file holds twice is stored twice, as in a build.
+            unused = [each for each in same if file not in found_by[each]]
+            if twins := unused if self._mode == "sync" else unused or same:
+                twin = min(twins, key=lambda each: (file not in each.files, len(found_by[each])))
+                self.matches[record] = twin
+                found_by[twin].add(file)
 
-    def _is_old(self, record: _Record) -> bool:
-        return record.positions[0] < self._first_new
+    def _vacate(self) -> dict[Record, Record]:
+        """Drop the old records that new ones supersede. Gives whose name each new one inherits."""
+        groups: dict[tuple[str, int], list[Record]] = defaultdict(list)
+        for record in self._new:
+            groups[record.id, record.file].append(record)
+        heirs: dict[Record, Record] = {}
+        for records in groups.values():
+            last = records[-1]
+            if last.action >= Action.REPLACE:
+                kept = self.matches.get(last)
+                gone = [r for r in self._old[last.id] if r.has_versions and r is not kept]
+            elif self._mode == "replace":
+                gone = self._rules.replaced_by(records)
+            else:
+                gone = self._rules.outdated(last) if self._mode == "sync" else []
+            gone = list(filter(self._names.holds, gone))
+            if last.action < Action.REPLACE and self._mode == "replace":
+                self._taken += (position for old in gone for position in old.positions)
+            for old in gone:
+                self._names.drop(old, "deleted" if last.action == Action.DELETE else "replaced")
+            earlier = {old.name: old for old in sorted(gone, key=lambda r: bool(r.version_of))}
+            # A version that is stored already moves up to the name of the document it replaces.
+            later = [r for r in records if r not in self.matches or self.matches[r].version_of]
+            if last.action != Action.DELETE:
+                heirs |= zip(later, earlier.values(), strict=False)
+        if self._mode == "sync":
+            for old in {old: None for records in self._old.values() for old in records}:
+                if self._names.holds(old) and self._rules.has_vanished(old):
+                    self._names.drop(old, "removed")
+        self.outcome.replaced = [(o.positions[0], n.positions[0]) for n, o in heirs.items()]
+        self._rules.give_up_rows()
+        self._draft.unmirror(np.sort(np.array(self._taken, np.int64)))
+        return heirs
 
-    def enter(self, record: _Record) -> None:
-        self._holders[record.name].append(record)
-        for name in (record.id, record.name):
-            self._by_content[name, record.content] = self._holders[record.name][0]
-
-    def add(self, record: _Record) -> None:
-        twin = self._by_content.get((record.id, record.content))
+    def _add(self, record: Record) -> None:
+        twin, wanted = self._names.twin(record), record.name
         keep_all = self._draft.manifest.settings.dedup == "none"
-        if twin and (self._is_old(twin) or not keep_all):
-            record.name = twin.name
-        elif self._holders[record.id]:
-            record.name = self._free_name(record.id)
-        self.enter(record)
-
-    def replace(self, record: _Record) -> None:
-        self._vacate(record.id, "replaced")
-        self.enter(record)
-
-    def delete(self, order: _Record) -> None:
-        self._vacate(order.id, "deleted")
-        self._dropped[order.reason].append(order)
-
-    def _vacate(self, name: str, reason: str) -> None:
-        for record in self._holders.pop(name, ()):
-            for known_as in (record.id, record.name):
-                twin = self._by_content.get((known_as, record.content))
-                if twin and twin.name == name:
-                    del self._by_content[known_as, record.content]
-            if self._is_old(record):
-                self._before.setdefault(name, []).append(record)
-            else:
-                self._dropped[reason].append(record)
-
-    def _free_name(self, wanted: str) -> str:
-        while True:
-            number = self._suffixes[wanted] = self._suffixes.get(wanted, 1) + 1
-            name = f"{wanted}~{number}"
-            if name not in self._given_names and not among(keys_of([name]), self._stored_ids)[0]:
-                return name
-
-    @cached_property
-    def _given_names(self) -> set[str]:
-        return set(self._draft.ledger.renames.values())
-
-    @cached_property
-    def _stored_ids(self) -> NDArray[np.uint64]:
-        live = self._draft.states != State.REMOVED
-        keys = [
-            shard.arrays["id_keys"][live[span][shard.arrays["id_rows"]]]
-            for shard, span in self._draft.corpus
-        ]
-        return np.sort(np.concatenate(keys))
-
-    def apply(self) -> bool:
-        """Write the outcome to the draft. True unless every name ends up as it began."""
-        changed = False
-        for name, old in self._before.items():
-            new = self._holders[name]
-            if new and (new[0].content, new[0].meta) == (old[0].content, old[0].meta):
-                self._holders[name], old = old, new
-            else:
-                changed = True
-            self._dropped["replaced" if new else "deleted"] += old
-        for holders in self._holders.values():
-            changed |= bool(holders) and not self._is_old(holders[0])
-            for record in holders:
-                if record.name != record.id:
-                    self._draft.ledger.renames |= dict.fromkeys(record.positions, record.name)
-        for reason, records in self._dropped.items():
-            positions = [position for record in records for position in record.positions]
-            self._draft.remove(np.array(positions, np.int64), reason)
-        return changed
+        if twin and (twin.positions[0] < self._first_new or not keep_all):
+            self._names.enter(record, twin.name)
+            record.version_of = twin.version_of
+            return
+        self._names.enter(record, self._names.free(wanted))
+        if record.name == wanted:
+            return
+        if self._mode == "replace":
+            self.outcome.kept_beside.append(record.name)
+        elif self._mode == "merge":
+            record.version_of = None
+        elif self._mode == "add" and (own := self._rules.own(record)):
+            record.version_of = own[0].version_of or own[0].name

@@ -12,18 +12,28 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest, xxh3_128
 
+from kbkit.bases.rejections import relabelled, write_rejections
 from kbkit.errors import InputError
 from kbkit.execution.pool import Executor
 from kbkit.graph.edges import Edges
 from kbkit.records import Document, Edge
-from kbkit.sources.pieces import Deletion, Filtered, Passed, Piece, ReadOptions, Record, Replacement
+from kbkit.sources.pieces import (
+    Deletion,
+    Filtered,
+    Passed,
+    Piece,
+    ReadOptions,
+    Record,
+    Rejected,
+    Replacement,
+)
 from kbkit.sources.reading import parse
 from kbkit.store.arrays import write_arrays
+from kbkit.store.ids import as_passages
 from kbkit.store.manifest import FORMAT_VERSION, PENDING, Part, ShardEntry, Tally
-from kbkit.store.parts import write_part
 from kbkit.store.shard_writer import Action, ShardWriter
 from kbkit.store.writer import once
-from kbkit.text.chunking import passages
+from kbkit.text.chunking import chunk_texts
 
 SHARD_BYTES = 32 << 20
 """The input of each of the first shards. Later ones grow, so that a huge corpus has few."""
@@ -33,10 +43,29 @@ SHARD_BYTES = 32 << 20
 class IngestOptions:
     """All that decides what shard a given input becomes."""
 
-    reading: ReadOptions
     chunk: int | None
     skip_bad: bool
     indexed: bool = True
+
+
+class Tag(Struct, frozen=True):
+    """The file that pieces are from."""
+
+    file: int
+    reading: ReadOptions
+    name: str
+    """Its path, for messages."""
+    label: str
+    """What the knowledge base may keep of that."""
+
+
+class Run(Struct, array_like=True):
+    """Rows in a row from one file."""
+
+    file: int
+    rows: int = 0
+    has_rejected: bool = False
+    has_versions: bool = False
 
 
 class TaskOutput(Struct, frozen=True):
@@ -44,6 +73,8 @@ class TaskOutput(Struct, frozen=True):
     tally: Tally = Tally()
     rejected: Part | None = None
     edges: Part | None = None
+    runs: list[Run] = []
+    without_id: int = 0
 
     def parts(self) -> list[Part]:
         shard = self.shard.parts.values() if self.shard else ()
@@ -59,7 +90,7 @@ class _Share:
 
 
 def ingest(
-    folder: Path, pieces: Iterable[Piece], options: IngestOptions, executor: Executor
+    folder: Path, pieces: Iterable[tuple[Tag, Piece]], options: IngestOptions, executor: Executor
 ) -> list[TaskOutput]:
     outputs = []
     for output, spool in executor.run(
@@ -70,15 +101,17 @@ def ingest(
     return outputs
 
 
-def _shares(folder: Path, pieces: Iterator[Piece], options: IngestOptions) -> Iterator[_Share]:
+def _shares(
+    folder: Path, pieces: Iterator[tuple[Tag, Piece]], options: IngestOptions
+) -> Iterator[_Share]:
     """Spool pieces to files. A share's key is a hash of its content, so changed input is redone."""
     for number in count():
         room = SHARD_BYTES << min(number // 64, 3)
         spool = folder / PENDING / f"{uuid.uuid4().hex}.spool"
         key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, options]))
         with spool.open("wb") as file:
-            for piece in pieces:
-                for data in _framed(piece):
+            for tag, piece in pieces:
+                for data in _framed(tag, piece):
                     key.update(data)
                     file.write(data)
                 room -= len(piece.payload) * piece.cost
@@ -89,18 +122,19 @@ def _shares(folder: Path, pieces: Iterator[Piece], options: IngestOptions) -> It
         yield _Share(folder, options, spool, key.hexdigest())
 
 
-def _framed(piece: Piece) -> list[bytes]:
+def _framed(tag: Tag, piece: Piece) -> list[bytes]:
     """A piece as it is spooled. Its payload stands apart, which saves two copies of the input."""
-    label = msgspec.msgpack.encode(replace(piece, payload=b""))
+    label = msgspec.msgpack.encode((tag, replace(piece, payload=b"")))
     return [len(label).to_bytes(8), label, len(piece.payload).to_bytes(8), piece.payload]
 
 
-def _records(share: _Share) -> Iterator[Record]:
+def _parsed(share: _Share) -> Iterator[tuple[Tag, Iterable[Record]]]:
+    decode = msgspec.msgpack.Decoder(tuple[Tag, Piece]).decode
     with share.spool.open("rb") as file:
         while size := int.from_bytes(file.read(8)):
-            piece = msgspec.msgpack.decode(file.read(size), type=Piece)
+            tag, piece = decode(file.read(size))
             payload = file.read(int.from_bytes(file.read(8)))
-            yield from parse(replace(piece, payload=payload), share.options.reading)
+            yield tag, parse(replace(piece, payload=payload), tag.reading)
 
 
 def _build_share(share: _Share) -> tuple[TaskOutput, Path]:
@@ -108,59 +142,77 @@ def _build_share(share: _Share) -> tuple[TaskOutput, Path]:
 
 
 def _write_shard(share: _Share) -> TaskOutput:
-    chunk = share.options.chunk
-    writer = ShardWriter(share.folder, indexed=share.options.indexed)
-    empty, filtered, rejected = 0, Counter[str](), []
-    edges: list[Edge] = []
-    adding = Action.ADD
+    shard = _NewShard(share)
+    for tag, records in _parsed(share):
+        shard.add(tag, records)
+    return shard.finish()
 
-    def withdraw(id: str, reason: str) -> None:
-        """The order is a row without text, whose title says why."""
-        writer.add(Document(id, reason, ""), Action.DELETE)
 
-    for record in _records(share):
-        if isinstance(record, Document):
-            document, action = record, adding
-        elif isinstance(record, Replacement):
-            document, action = record.document, Action.REPLACE
-        elif isinstance(record, Edge):
-            edges.append(record)
-            continue
-        elif isinstance(record, Deletion):
-            withdraw(record.id, record.reason)
-            continue
-        elif isinstance(record, Passed):
-            filtered.update(record.counts)
-            continue
-        elif isinstance(record, Filtered):
-            filtered[record.reason] += 1
-            continue
-        elif share.options.skip_bad:
-            rejected.append(record)
-            continue
-        else:
-            raise InputError(f"{record}. --skip-bad sets such records aside")
+class _NewShard:
+    def __init__(self, share: _Share) -> None:
+        self._folder, self._options = share.folder, share.options
+        self._writer = ShardWriter(share.folder, indexed=share.options.indexed)
+        self._empty = self._without_id = 0
+        self._filtered = Counter[str]()
+        self._rejected: list[Rejected] = []
+        self._edges: list[Edge] = []
+        self._runs: list[Run] = []
 
+    def add(self, tag: Tag, records: Iterable[Record]) -> None:
+        if not self._runs or self._runs[-1].file != tag.file:
+            self._runs.append(Run(tag.file))
+        run, before, adding = self._runs[-1], self._writer.rows, Action.ADD
+        for record in records:
+            if isinstance(record, Document):
+                self._add(record, adding)
+            elif isinstance(record, Replacement):
+                run.has_versions = True
+                self._add(record.document, Action.REPLACE)
+            elif isinstance(record, Edge):
+                self._edges.append(record)
+            elif isinstance(record, Deletion):
+                run.has_versions = True
+                self._withdraw(record.id, record.reason)
+            elif isinstance(record, Passed):
+                self._filtered.update(record.counts)
+            elif isinstance(record, Filtered):
+                self._filtered[record.reason] += 1
+            elif self._options.skip_bad:
+                run.has_rejected = True
+                self._rejected.append(relabelled(record, tag.name, tag.label))
+            else:
+                raise InputError(f"{record}. --skip-bad sets such records aside")
+        run.rows += self._writer.rows - before
+
+    def _add(self, document: Document, action: Action) -> None:
         if not document.text or document.text.isspace():
-            if action is adding:
-                empty += 1
+            if action == Action.ADD:
+                self._empty += 1
             else:  # A newer version without text still withdraws the older one.
-                withdraw(document.id, "without text")
-            continue
+                self._withdraw(document.id, "without text")
+            return
         if not document.id:
             content = f"{document.title}\0{document.text}".encode()
             document = replace(document, id=xxh3_64_hexdigest(content))
-        if chunk is None:
-            writer.add(document, action)
+            self._without_id += 1
+        if (chunk := self._options.chunk) is None:
+            self._writer.add(document, action)
         else:
-            writer.add_passages(passages(document, chunk), action)
+            texts = chunk_texts(document.text, chunk)
+            self._writer.add_passages(as_passages(document, texts), action)
 
-    shard = writer.finish()
-    read = (shard.rows if shard else 0) + len(edges) + empty + filtered.total() + len(rejected)
-    lines = msgspec.json.Encoder().encode_lines(rejected)
-    return TaskOutput(
-        shard,
-        Tally(read, empty, len(rejected), dict(filtered)),
-        write_part(share.folder, "rejected.jsonl", lines) if rejected else None,
-        write_arrays(share.folder, "edges", Edges.of(edges).arrays()) if edges else None,
-    )
+    def _withdraw(self, id: str, reason: str) -> None:
+        """The order is a row without text, whose title says why."""
+        self._writer.add(Document(id, reason, ""), Action.DELETE)
+
+    def finish(self) -> TaskOutput:
+        folder, edges, rejected = self._folder, self._edges, self._rejected
+        unstored = len(edges) + self._empty + self._filtered.total() + len(rejected)
+        return TaskOutput(
+            self._writer.finish(),
+            Tally(self._writer.rows + unstored, self._empty, len(rejected), dict(self._filtered)),
+            write_rejections(folder, rejected),
+            write_arrays(folder, "edges", Edges.of(edges).arrays()) if edges else None,
+            self._runs,
+            self._without_id,
+        )

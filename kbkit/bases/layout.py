@@ -15,8 +15,8 @@ from kbkit.execution.pool import Executor, LocalPool
 from kbkit.progress import stage
 from kbkit.records import Document
 from kbkit.store.corpus import Positions
-from kbkit.store.ids import renamed, whole_id
-from kbkit.store.manifest import ShardEntry
+from kbkit.store.ids import whole_id
+from kbkit.store.manifest import FORMAT_VERSION, ShardEntry
 from kbkit.store.shard import Shard, State
 from kbkit.store.shard_writer import Action, ShardWriter
 from kbkit.store.snapshot import Snapshot
@@ -33,7 +33,6 @@ class _Copy:
     rows: list[tuple[Shard, Positions]]
     chunked: bool
     """All are passages, even if their shard is of format 1 and does not say so."""
-    names: dict[int, str]
 
     @property
     def size(self) -> int:
@@ -41,13 +40,10 @@ class _Copy:
 
 
 def _rows(task: _Copy) -> Iterator[tuple[Document, Action, bool]]:
-    index = 0
     for shard, rows in task.rows:
-        actions = [Action(min(a, 1)) for a in shard.arrays["actions"][rows].tolist()]
+        actions = shard.arrays["actions"][rows].tolist()
         passages = (shard.arrays["passages"][rows].astype(bool) | task.chunked).tolist()
-        for d, a, p in zip(shard.blocks.documents(rows.tolist()), actions, passages, strict=True):
-            yield renamed(d, task.names[index], p) if index in task.names else d, a, p
-            index += 1
+        yield from zip(shard.blocks.documents(rows.tolist()), actions, passages, strict=True)
 
 
 def _belong(one: Document, other: Document) -> bool:
@@ -55,7 +51,7 @@ def _belong(one: Document, other: Document) -> bool:
 
 
 def _copy(task: _Copy) -> TaskOutput:
-    key = xxh3_128(msgspec.msgpack.encode([task.chunked, task.names]))
+    key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, task.chunked]))
     for shard, rows in task.rows:
         key.update(shard.entry.parts["documents"].name.encode() + rows.tobytes())
 
@@ -92,13 +88,10 @@ def _run(tasks: Sequence[_Copy], executor: Executor) -> list[ShardEntry]:
     return entries
 
 
-def _task(draft: Draft, positions: Positions) -> _Copy:
-    return _Copy(
-        draft.folder.absolute(),
-        list(draft.corpus.locate(positions)),
-        bool(draft.manifest.settings.chunk),
-        {},
-    )
+def _task(draft: Draft, positions: Positions, source: Snapshot | None = None) -> _Copy:
+    source = source or draft
+    rows = list(source.corpus.locate(positions))
+    return _Copy(draft.folder.absolute(), rows, bool(source.manifest.settings.chunk))
 
 
 def reshard(draft: Draft, shards: int, executor: Executor) -> None:
@@ -186,26 +179,13 @@ def compact(draft: Draft, executor: Executor) -> None:
 
 
 def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor: Executor) -> None:
-    """Append each member's documents, its own duplicates included, under the ids it shows."""
+    """Append all that each member has not removed."""
     tasks, origins = [], []
     for name, member in members:
-        for origin, positions in _by_origin(member):
-            for shard, rows in member.corpus.locate(positions):
-                ahead, positions = positions[: len(rows)].tolist(), positions[len(rows) :]
-                renames = member.ledger.renames
-                names = {index: renames[at] for index, at in enumerate(ahead) if at in renames}
-                folder = draft.folder.absolute()
-                tasks.append(
-                    _Copy(folder, [(shard, rows)], bool(member.manifest.settings.chunk), names)
-                )
-                origins.append(origin or name)
+        positions = np.flatnonzero(member.corpus.states() != State.REMOVED)
+        starts = sorted([*member.corpus.starts, *(each.start for each in member.manifest.origins)])
+        for share in filter(len, np.split(positions, positions.searchsorted(starts))):
+            tasks.append(_task(draft, share, member))
+            origins.append(member.origin(int(share[0])) or name)
     for entry, origin in zip(_run(tasks, executor), origins, strict=True):
         draft.append([entry], origin)
-
-
-def _by_origin(member: Snapshot) -> Iterator[tuple[str | None, Positions]]:
-    positions = np.flatnonzero(member.corpus.states() <= State.DUPLICATE)
-    starts = [origin.start for origin in member.manifest.origins]
-    for share in np.split(positions, positions.searchsorted(starts)):
-        if len(share):
-            yield member.origin(int(share[0])), share

@@ -17,7 +17,7 @@ from xxhash import xxh3_64_hexdigest
 
 from kbkit.bases.external import open_lucene, open_web
 from kbkit.bases.summary import Info, summarise, with_outside
-from kbkit.bases.view import Request, View
+from kbkit.bases.view import Request, View, is_from
 from kbkit.errors import NotFoundError, OptionError, StoreError
 from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit
@@ -70,7 +70,10 @@ class KnowledgeBase:
         )
         self.kind: str = source.kind if source else manifest.kind
         self._manifest, self._leaves = manifest, leaves
-        states = [source.version if source else manifest, *(leaf.version for leaf in leaves)]
+        states = [
+            source.version if source else manifest.version(),
+            *(leaf.version for leaf in leaves),
+        ]
         self.version: str = xxh3_64_hexdigest(msgspec.json.encode(states))
 
     @property
@@ -111,6 +114,14 @@ class KnowledgeBase:
         """Whether dense and hybrid retrieval can search it."""
         stored = [snapshot.manifest.embedding for _, snapshot in self.snapshots]
         return bool(stored) and all(stored) and all(s.kind != "lucene" for _, s in self.outside)
+
+    def has_source(self, path: str | os.PathLike[str]) -> bool:
+        """Whether documents were read from this file."""
+        return any(self._view.files_at(Path(path)))
+
+    def is_from(self, hit: Hit, files: Sequence[Path]) -> bool:
+        """Whether a hit was read from one of these files. Those of a union's members count too."""
+        return is_from(hit, files)
 
     def using(self, retriever: Method) -> KnowledgeBase:
         """The same snapshot, searched this way unless a call says otherwise."""

@@ -4,6 +4,7 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from kbkit.graph.graph import Graph
+from kbkit.records import Result
 from kbkit.retrieval.outside import Outside
 from kbkit.store.ledger import NOBODY
 from kbkit.store.manifest import Manifest, Settings, Tally
@@ -24,7 +25,7 @@ class Accounts(Struct, frozen=True):
     filtered_by: dict[str, int]
 
 
-class Info(Struct, frozen=True, kw_only=True):
+class Info(Result, frozen=True, kw_only=True):
     """A knowledge base, or a union with its members' counts added up."""
 
     name: str

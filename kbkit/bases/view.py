@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from kbkit.store.corpus import Corpus
 from kbkit.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from kbkit.bases.file_index import FileIndex
     from kbkit.models.encoder import Encoder
 
 _log = logging.getLogger(__name__)
@@ -51,6 +53,11 @@ class _Stored(NamedTuple):
         return self.view.document(self.positions[rank])
 
 
+def is_from(hit: Hit, files: Sequence[Path]) -> bool:
+    found = hit._found
+    return isinstance(found, _Stored) and found.view.is_from(found.positions[hit._rank], files)
+
+
 class View:
     def __init__(
         self, name: str, named: list[tuple[str, Snapshot]], outside: list[tuple[str, Outside]]
@@ -59,6 +66,7 @@ class View:
         self._corpus = Corpus([shard for _, snapshot in named for shard in snapshot.corpus.shards])
         self.bm25 = Bm25(self._corpus)
         self._whole_scope = Scope.unfiltered(self._corpus)
+        self._files: dict[Path, list[list[int]]] = {}
         self._noted: set[object] = set()
         self._starts = [0, *accumulate(len(snapshot.corpus) for _, snapshot in named)]
         self._origins: list[str] = []
@@ -89,7 +97,7 @@ class View:
                     f"the members of {self._name} have vectors from {first.model} and from "
                     f"{other.model}, which cannot be compared. Encode all with one model"
                 )
-        return encoder_for(first)
+        return encoder_for(first.found_from(self.named[0][1].folder))
 
     @cached_property
     def _copies(self) -> Copies | None:
@@ -155,6 +163,25 @@ class View:
     def document(self, position: int) -> Document:
         index = bisect_right(self._starts, position) - 1
         return self.named[index][1].document(position - self._starts[index])
+
+    def files_at(self, path: Path) -> list[list[int]]:
+        """For each snapshot, the numbers under which it read this file."""
+        if (path := path.absolute()) not in self._files:
+            self._files[path] = [index.at(path) for index in self._file_indexes]
+        return self._files[path]
+
+    @cached_property
+    def _file_indexes(self) -> list[FileIndex]:
+        from kbkit.bases.file_index import FileIndex
+
+        return [FileIndex(each.provenance, each.folder) for _, each in self.named]
+
+    def is_from(self, position: int, files: Sequence[Path]) -> bool:
+        index = bisect_right(self._starts, position) - 1
+        if not (numbers := [number for path in files for number in self.files_at(path)[index]]):
+            return False
+        spans = self.named[index][1].provenance.spans
+        return bool(np.isin(spans.at(np.array([position - self._starts[index]]))[1], numbers).any())
 
     def origin(self, position: int) -> str:
         return self._origins[bisect_right(self._origin_starts, position) - 1]

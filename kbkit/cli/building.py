@@ -7,7 +7,7 @@ import click
 import kbkit
 from kbkit.cli.inspecting import kb_argument, show
 from kbkit.cli.reading import read_options
-from kbkit.cli.terminal import json_option, ray_option
+from kbkit.cli.terminal import json_option, print_json, ray_option
 from kbkit.models import DEFAULT_ENCODER
 
 _MODES = click.Choice(["safe", "exact", "fuzzy", "none"], case_sensitive=False)
@@ -77,7 +77,7 @@ def build(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> N
 @kb_argument
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @read_options
-@click.option("--replace", is_flag=True, help="Let each document replace any with its id.")
+@click.option("--replace", is_flag=True, help="Let each document replace the one with its id.")
 @_workers
 @ray_option
 @_skip_bad
@@ -88,6 +88,28 @@ def add(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> Non
     Example: kbkit add news today.jsonl
     """
     show(kbkit.add(kb, list(sources), **options).info(), as_json)
+
+
+@click.command()
+@kb_argument
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@read_options
+@click.option("--dry-run", is_flag=True, help="List the changes, and make none.")
+@_workers
+@ray_option
+@_skip_bad
+@json_option
+def sync(kb: str, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Make a knowledge base hold what its sources hold now.
+
+    Example: kbkit sync news articles.jsonl --dry-run
+    """
+    from kbkit.reports.bases import describe_sync
+
+    outcome = kbkit.sync(kb, list(sources), **options)
+    print_json(outcome) if as_json else click.echo(describe_sync(outcome))
+    if options["dry_run"]:
+        click.echo("This was a dry run.", err=True)
 
 
 @click.command()

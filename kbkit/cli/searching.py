@@ -32,7 +32,7 @@ def search(
     query: str | None,
     queries: str | None,
     k: int,
-    retriever: Method,
+    retriever: Method | None,
     where: dict[str, list[str]] | None,
     before: str | None,
     claim_reading: ClaimOptions,
@@ -51,7 +51,7 @@ def search(
     from kbkit.reports.hits import SearchResult, list_hits, trec_run
     from kbkit.retrieval.filters import cutoffs
 
-    base = kbkit.open(kb).using(retriever)
+    base = kbkit.open(kb).using(retriever or "bm25")
     if queries is None:
         claims = [kbkit.Claim("1", str(query).encode(errors="replace").decode())]
     else:

@@ -5,17 +5,17 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import field
 
 from kbkit.duplicates.containment import Wording
-from kbkit.records import Document, Meta
+from kbkit.records import Document, Meta, Result
 from kbkit.store.ledger import NOBODY
 from kbkit.store.snapshot import Snapshot
 
 _MOST_COMPARED = 2000  # Past this, difflib skips very common items, to stay quick.
 
 
-class Duplicate(Struct, frozen=True):
+class Duplicate(Result, frozen=True):
     """A document that was hidden, or that stays although it nearly repeats another."""
 
     status: Literal["hidden", "disagrees"]
@@ -30,7 +30,7 @@ class Duplicate(Struct, frozen=True):
     """The id of what it was compared with: the survivor, or a link in a chain to it."""
     matched_kb: str
     similarity: float
-    differences: list[tuple[str, str]] = []
+    differences: list[tuple[str, str]] = field(default_factory=list)
     """Words of this document, each beside what the matched one has in their place."""
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
@@ -15,13 +16,15 @@ from kbkit.errors import InputError
 from kbkit.files.inputs import BLOCK_BYTES, SourceFile, blaming, is_hidden
 from kbkit.progress import Advance
 
+ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)(?=/|$)", re.IGNORECASE)
+
 _HEAD_BYTES = 1 << 16
 _WRAPPINGS = 6
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Microsoft, ODF, Apple.
 
 
-def _encodable(name: str) -> str:
-    return name.encode(errors="backslashreplace").decode()
+def encodable(name: str) -> str:
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
 class Reader(io.RawIOBase):
@@ -30,7 +33,7 @@ class Reader(io.RawIOBase):
     def __init__(
         self, inner: Any, source: str, advance: Advance | None = None, *, seeks: bool = False
     ) -> None:
-        self.source = _encodable(source)
+        self.source = encodable(source)
         self._inner = inner
         self._advance = advance
         self._seeks = seeks
@@ -53,7 +56,7 @@ class Reader(io.RawIOBase):
 
 
 def unpacked(reader: Reader, relative: str, found: bool) -> Iterator[SourceFile]:
-    return _unwrap(_peeked(reader, _encodable(relative), found), _WRAPPINGS)
+    return _unwrap(_peeked(reader, encodable(relative), found), _WRAPPINGS)
 
 
 def _peeked(reader: Reader, relative: str, found: bool) -> SourceFile:
@@ -79,7 +82,7 @@ def _unwrap(file: SourceFile, wrappings: int) -> Iterator[SourceFile]:
 
 
 def _member(archive: SourceFile, path: str, stream: Any, wrappings: int) -> Iterator[SourceFile]:
-    member = PurePosixPath(_encodable(path))
+    member = PurePosixPath(encodable(path))
     if not any(map(is_hidden, member.parts)):
         reader = Reader(stream, f"{archive.name}/{member}")
         yield from _unwrap(_peeked(reader, str(member), True), wrappings - 1)

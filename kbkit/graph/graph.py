@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from kbkit.errors import NotFoundError, OptionError
@@ -16,7 +15,7 @@ from kbkit.execution.kernels import kernel
 from kbkit.graph.adjacency import adjacency, edges_among, find_bridges
 from kbkit.graph.edges import Edges, shortest
 from kbkit.graph.linking import link, link_index
-from kbkit.records import Edge
+from kbkit.records import Edge, Result
 from kbkit.store.arrays import Array, Arrays, as_array
 from kbkit.store.shard import frozen
 
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 NODE_CAP = 200
 
 
-class Subgraph(Struct, frozen=True):
+class Subgraph(Result, frozen=True):
     linked: list[str]
     """The concepts that the text names, in order of mention."""
     concepts: list[str]

@@ -1,5 +1,6 @@
 """A knowledge base and its duplicates, as text for a terminal."""
 
+from kbkit.bases.differences import Synced
 from kbkit.bases.summary import Info
 from kbkit.duplicates.listing import Duplicate
 from kbkit.reports.plain import one_line, printable
@@ -43,6 +44,15 @@ def describe(info: Info) -> str:
     }
     lines = [f"  {label:<12} {value}" for label, value in rows.items() if value]
     return printable("\n".join([f"{info.name} ({info.kind})", *lines]))
+
+
+def describe_sync(synced: Synced) -> str:
+    lines = [
+        f"{each.change:<8} {one_line(each.id, 500)}  ({one_line(each.source or 'unknown', 500)})"
+        for each in synced.changes or ()
+    ]
+    kinds = "added", "changed", "removed", "unchanged"
+    return "\n".join([*lines, ", ".join(f"{getattr(synced, kind):,} {kind}" for kind in kinds)])
 
 
 def describe_duplicate(duplicate: Duplicate) -> str:

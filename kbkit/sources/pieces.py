@@ -11,6 +11,9 @@ PIECE_BYTES = BLOCK_BYTES
 RECORD_BYTES = 64 << 20
 NESTING_LEVELS = 100
 
+OBJECTS = "the documents given"
+"""What stands for the source of documents that are given in Python."""
+
 TOO_LARGE = f"the record is larger than {RECORD_BYTES >> 20} MiB"
 TOO_DEEP = f"the record is nested more than {NESTING_LEVELS} levels deep"
 NOT_UTF8 = "the text is not valid UTF-8. Name the file's encoding with --encoding"
@@ -48,6 +51,8 @@ class Piece(Struct, frozen=True):
     """Time to parse and index a byte of the payload, with JSON Lines as 1."""
     id: str = ""
     """The id of the document, where a whole file is one."""
+    file: int = 0
+    """Its file's place among those that are read. `split_files` sets it."""
 
 
 class Replacement(Struct, frozen=True):

@@ -51,7 +51,8 @@ class ExternalMatch(Struct, frozen=True):
     kb: str
     id: str
     similarity: float
-    same_meta: bool = False
+    has_own_meta: bool = False
+    """The one here has another meta, by which a filter must still find it."""
 
 
 @dataclass(slots=True)
@@ -60,6 +61,8 @@ class Ledger:
     renames: dict[int, str] = field(default_factory=dict)
     """The id by which a position is known, where an earlier document had its own."""
     external: dict[int, ExternalMatch] = field(default_factory=dict)
+    versions: dict[int, str] = field(default_factory=dict)
+    """For a position that `add` kept beside an earlier version from its source, that one's id."""
 
     @classmethod
     def read(cls, folder: Path, part: Part | None) -> Ledger:
@@ -70,12 +73,14 @@ class Ledger:
             Matches(*(arrays[name] for name in Matches._fields)),
             msgspec.json.decode(arrays["renames"].data, type=dict[int, str]),
             msgspec.json.decode(arrays["outsiders"].data, type=dict[int, ExternalMatch]),
+            msgspec.json.decode(arrays.get("versions", as_array({})).data, type=dict[int, str]),
         )
 
     def write(self, folder: Path) -> Part | None:
         if not (len(self.matches.positions) or self.renames or self.external):
             return None
         strings = {"renames": as_array(self.renames), "outsiders": as_array(self.external)}
+        strings["versions"] = as_array(self.versions)
         return write_arrays(folder, "ledger", self.matches._asdict() | strings)
 
     def hidden(self, start: int) -> Positions:
@@ -84,7 +89,7 @@ class Ledger:
         Positions count from `start`. A survivor in another knowledge base is `NOBODY`.
         """
         here = self.matches.select(self.matches.survivors != NOBODY)
-        away = [position + start for position, each in self.external.items() if not each.same_meta]
+        away = [position + start for position, each in self.external.items() if each.has_own_meta]
         outer = np.array([away, [NOBODY] * len(away)], np.int64)
         return np.hstack([np.stack([here.positions, here.survivors]) + start, outer])
 
@@ -94,12 +99,14 @@ class Ledger:
         def moved(positions: Positions) -> Positions:
             return positions - dropped.searchsorted(positions)
 
-        def keys(table: dict[int, str] | dict[int, ExternalMatch]) -> list[int]:
-            return list(map(int, moved(np.array(list(table), np.int64))))
+        def table[Value](old: dict[int, Value]) -> dict[int, Value]:
+            positions = moved(np.array(list(old), np.int64)).tolist()
+            return dict(zip(positions, old.values(), strict=True))
 
         *references, similarities = self.matches
         return Ledger(
             Matches._make([*map(moved, references), similarities]),
-            dict(zip(keys(self.renames), self.renames.values(), strict=True)),
-            dict(zip(keys(self.external), self.external.values(), strict=True)),
+            table(self.renames),
+            table(self.external),
+            table(self.versions),
         )

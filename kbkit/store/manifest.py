@@ -6,8 +6,11 @@ from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
 
-from kbkit.errors import DamagedError, OptionError, StoreError
+from kbkit.errors import DamagedError, ModelError, OptionError, StoreError
+from kbkit.files.locations import Location
 from kbkit.text import analyzer
 
 FORMAT_VERSION = 2
@@ -92,6 +95,34 @@ class Embedding(Struct, frozen=True):
     model: str
     probe: list[float]
     """The start of its vector for a fixed sentence, which shows if the model has changed."""
+    location: Location | None = None
+    """Where a model's folder is. `model` is then only its name."""
+
+    def kept_in(self, kb: Path) -> Embedding:
+        """With no path of this machine."""
+        if not (path := Path(self.model)).is_absolute():
+            return self
+        return Embedding(path.name, self.probe, Location.of(path, kb))
+
+    def found_from(self, kb: Path) -> Embedding:
+        """With the path of the model's folder, if it is one."""
+        if self.location is None:
+            return self
+        if (path := self.location.find(kb)) is None:
+            raise ModelError(
+                f"the model folder {self.model}, which made the vectors of {kb}, is not where it "
+                f"was. Name its place with `kbkit encode {kb} --model FOLDER`"
+            )
+        return Embedding(str(path), self.probe)
+
+
+class Compared(Struct, frozen=True):
+    """Another knowledge base, whose documents stand in for some here."""
+
+    name: str
+    location: Location
+    version: str
+    """Its state when it was last compared with."""
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -102,16 +133,25 @@ class Manifest(Struct, frozen=True, kw_only=True):
     settings: Settings = Settings()
     shards: list[ShardEntry] = []
     ledger: Part | None = None
+    provenance: Part | None = None
+    compared: list[Compared] = []
     graph: Part | None = None
     embedding: Embedding | None = None
     rejected: list[Part] = []
     tally: Tally = Tally()
     sources: list[str] = []
+    """The first files that were read, each from its source's own name on."""
     origins: list[Origin] = []
     members: list[str] = []
     """A union's members, as paths from its own folder."""
     service: Service | None = None
     """Which kind of service a web search asks. Its address and key are the user's to set."""
+
+    def version(self) -> str:
+        """Changes with what the knowledge base holds, and not with where that was found."""
+        return xxh3_64_hexdigest(
+            msgspec.json.encode(replace(self, provenance=None, sources=[], compared=[]))
+        )
 
     def parts(self) -> list[tuple[str, Part]]:
         """Every file that this manifest needs, each with the name of what it belongs to."""
@@ -122,6 +162,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
                 for part in shard.parts.values()
             ),
             *(("the ledger", part) for part in [self.ledger, *self.rejected] if part),
+            *([("the provenance", self.provenance)] if self.provenance else []),
             *([("the graph", self.graph)] if self.graph else []),
         ]
 

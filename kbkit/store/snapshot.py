@@ -20,6 +20,7 @@ from kbkit.store.ids import canonical, lookup_keys, renamed, whole_id
 from kbkit.store.ledger import Ledger
 from kbkit.store.manifest import MANIFEST, Manifest, read_manifest
 from kbkit.store.parts import damaged, fault
+from kbkit.store.provenance import Provenance
 from kbkit.store.shard import Shard, State
 
 
@@ -71,7 +72,16 @@ class Snapshot:
         self.folder, self.manifest = folder, manifest
         self.corpus = Corpus([Shard(folder, entry) for entry in manifest.shards])
         self.ledger = Ledger.read(folder, manifest.ledger)
+        self._provenance = map_arrays(folder, manifest.provenance) if manifest.provenance else {}
         self.graph_arrays = map_arrays(folder, manifest.graph) if manifest.graph else {}
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        if self._provenance:
+            return Provenance.of(self._provenance)
+        from kbkit.store.format1 import derived_provenance
+
+        return derived_provenance(self.folder, self.manifest, self.corpus)
 
     def are_passages(self, positions: Positions) -> NDArray[np.bool_]:
         if self.manifest.settings.chunk or not len(positions):

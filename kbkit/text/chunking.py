@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from kbkit.records import Document
 from kbkit.text.blocks import has_ended
 from kbkit.text.excerpts import excerpt
 from kbkit.text.passages import statement_text
@@ -68,17 +67,3 @@ def _agreeing(text: str, run: Sequence[Statement], chunk: str) -> int:
 def _reading(text: str, each: Statement) -> tuple[object, ...]:
     words = statement_text(text, each)
     return words, each.kind, each.headings, each.lead_in, each.speaker, each.is_question
-
-
-def passages(document: Document, words: int) -> list[Document]:
-    """Passage `n` has the id `ID#n`, its document's title and meta, and `ID` as meta `document`."""
-    meta = {**document.meta, "document": document.id}
-    return [
-        Document(f"{document.id}#{number}", document.title, text, meta)
-        for number, text in enumerate(chunk_texts(document.text, words), 1)
-    ]
-
-
-def whole_id(passage_id: str) -> str:
-    """The id of the document that a passage was cut from."""
-    return passage_id.rpartition("#")[0]

@@ -40,7 +40,7 @@ def test_every_record_is_accounted_for(path, tmp_path):
         assert json.load(file)["line"] == 5
 
 
-def test_texts_that_share_an_id_are_all_kept(path):
+def test_texts_that_share_an_id_are_all_kept(path, caplog):
     given = named(("x", "One."), ("x", "Two."), ("x~2", "Three."), ("x", "Two."), ("x", "Four."))
     kb = kbkit.build(path, given, shards=3)
     assert texts(kb) == {"x": "One.", "x~3": "Two.", "x~2": "Three.", "x~4": "Four."}
@@ -49,7 +49,8 @@ def test_texts_that_share_an_id_are_all_kept(path):
     kb = kbkit.add(path, named(("x~3", "Five."), ("x", "Six.")))
     assert list(texts(kb).items())[4:] == [("x~3~2", "Five."), ("x~5", "Six.")]
     kb = kbkit.compact(kbkit.remove(path, ["x", "x~3"]))
-    assert ids(kb) == ["x~2", "x~4", "x~3~2", "x~5"]
+    assert ids(kb) == ["x~2", "x~4"]
+    assert "stay: x~4" in caplog.text
 
 
 def test_no_mode_shows_one_id_twice(path):
@@ -104,11 +105,19 @@ def test_a_misspelt_name_gets_a_suggestion(tmp_path):
 
 
 def test_replace_takes_the_place_of_all_passages_and_sees_new_meta(path):
-    kb = kbkit.build(path, named(("x", "a1 a2 a3 a4 a5"), ("y", "b1"), ("x", "c1 c2 c3")), chunk=2)
+    kb = kbkit.build(
+        path, named(("x", "A1 a2. A3 a4. A5."), ("y", "b1"), ("x", "C1 c2. C3.")), chunk=2
+    )
     assert ids(kb) == ["x#1", "x#2", "x#3", "y#1", "x~2#1", "x~2#2"]
     assert kb["x~2#2"].meta == {"document": "x~2"}
-    kb = kbkit.add(path, named(("x", "d1 d2 d3")), replace=True)
-    assert texts(kb) == {"y#1": "b1", "x~2#1": "c1 c2", "x~2#2": "c3", "x#1": "d1 d2", "x#2": "d3"}
+    kb = kbkit.add(path, named(("x", "D1 d2. D3.")), replace=True)
+    assert texts(kb) == {
+        "y#1": "b1",
+        "x~2#1": "C1 c2.",
+        "x~2#2": "C3.",
+        "x#1": "D1 d2.",
+        "x#2": "D3.",
+    }
     kb = kbkit.add(path, [{"id": "y", "text": "b1", "year": 2020}], replace=True)
     assert kb["y#1"].meta["year"] == 2020
     assert ids(kbkit.remove(path, ["x~2", "x#2"])) == ["x#1", "y#1"]
