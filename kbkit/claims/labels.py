@@ -86,7 +86,7 @@ def combined(spellings: Iterable[str]) -> str:
 
 
 def _columns(rows: Sequence[Row], options: ClaimOptions) -> list[str | None]:
-    possible = [label_columns(tuple(row.fields), options) for row in rows]
+    possible = [label_columns(tuple(row.fields), options.label_field) for row in rows]
     if options.label_field and rows and not any(possible):
         cause = missing_field("label", options.label_field, list(rows[0].fields))
         raise InputError(f"{rows[0].source}: {cause}")

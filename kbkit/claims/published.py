@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from kbkit.claims.labels import COUNTED_AS_REFUTED, DISPUTED, UNSUPPORTED, combined, meaning_of
 from kbkit.claims.options import ClaimOptions
 from kbkit.claims.reviews import with_reviews
@@ -73,13 +75,13 @@ def as_claim_rows(rows: Iterable[Row], options: ClaimOptions) -> list[Row]:
     climate = {"claim_label": _climate_classes(found)}
     for at, row in enumerate(found):
         if "barely_true_counts" in row.fields:
-            found[at] = with_class_name(row, {"label": _LIAR_CLASSES}, options)._replace(
-                graded=True
+            found[at] = replace(
+                with_class_name(row, {"label": _LIAR_CLASSES}, options), graded=True
             )
         elif "num_hops" in row.fields and not options.label_field:
             row = with_class_name(row, {"label": _HOVER_CLASSES}, options)
             if meaning_of(row.label_name or str(row.fields.get("label"))) == UNSUPPORTED:
-                row = row._replace(label_name=COUNTED_AS_REFUTED)
+                row = replace(row, label_name=COUNTED_AS_REFUTED)
             found[at] = row
         elif "evidences" in row.fields:
             found[at] = with_class_name(row, climate, options)
@@ -123,19 +125,19 @@ def _with_evidence_labels(rows: Iterable[Row]) -> Iterator[Row]:
             # A frame gives each row the keys of all, with nothing under the others'.
             found = _labels_under(list(evidence.values()), "label")
             is_labelled = found or not any(evidence.values())
-            yield row._replace(fields=fields | {"label": combined(found)}) if is_labelled else row
+            yield replace(row, fields=fields | {"label": combined(found)}) if is_labelled else row
         elif found := _labels_under(labels, "section_label"):
             # Real-World Information Needs, whose `text` is a whole Wikipedia page.
             kept = {name: value for name, value in fields.items() if name not in ("text", "labels")}
-            yield row._replace(fields=kept | {"label": combined(found)})
+            yield replace(row, fields=kept | {"label": combined(found)})
         elif "claim_id" in fields and (found := _labels_under(labels, "passage")):
             # Its later edition, AmbiFC, repeats a claim for each passage.
-            row = row._replace(fields={"id": fields["claim_id"], "claim": fields["claim"]})
+            row = replace(row, fields={"id": fields["claim_id"], "claim": fields["claim"]})
             passages.setdefault(str(fields["claim_id"]), (row, []))[1].extend(found)
         else:
             yield row
     for row, found in passages.values():
-        yield row._replace(fields=row.fields | {"label": combined(found)})
+        yield replace(row, fields=row.fields | {"label": combined(found)})
 
 
 def _labels_under(value: Any, name: str) -> list[str]:

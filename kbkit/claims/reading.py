@@ -11,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from kbkit.claims import labels
 from kbkit.claims.options import ClaimOptions
 from kbkit.claims.published import as_claim_rows
@@ -120,7 +122,7 @@ def _claims(
     found = {at: claim for at, claim in found.items() if at not in skipped}
     unscored = [] if options.keep_disputed or keep_all else [labels.DISPUTED, labels.HALF_TRUE]
     unscored += [labels.GRADED] if unscored and options.check_labels else []
-    others = [rows[at]._replace(fields=claim.meta) for at, claim in found.items()]
+    others = [replace(rows[at], fields=claim.meta) for at, claim in found.items()]
     labelled = zip(found.items(), labels.labels_of(others, options), strict=True)
     claims = []
     for ordinal, ((at, claim), (column, meaning)) in enumerate(labelled, 1):

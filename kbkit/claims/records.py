@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from kbkit.claims.options import ClaimOptions
 from kbkit.claims.rows import Row, claim_keys, sound_rows, with_class_name
 from kbkit.claims.tables import text_rows, workbook_rows
@@ -57,7 +59,7 @@ def object_rows(source: Any, options: ClaimOptions) -> Iterator[Row]:
     columns = features.items() if isinstance(features, Mapping) else ()
     classes = {name: kind.names for name, kind in columns if hasattr(kind, "names")}
     for row in _decoded(json_lines.object_pieces(records(), GIVEN)):
-        yield with_class_name(row, classes, options)._replace(given=ready.pop(row.line, None))
+        yield replace(with_class_name(row, classes, options), given=ready.pop(row.line, None))
 
 
 def _decoded(pieces: Iterable[Piece]) -> Iterator[Row]:

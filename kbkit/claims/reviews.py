@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from kbkit.claims.labels import DISPUTED, meaning_of
 from kbkit.claims.options import ClaimOptions
 from kbkit.claims.rows import Row
@@ -29,7 +31,7 @@ def with_reviews(rows: Iterable[Row], options: ClaimOptions) -> Iterator[Row]:
         for found in by_claim.values():
             fields = row.fields if is_kept else _fields(found)
             name = None if options.label_field else _label_name(found)
-            yield row._replace(fields=fields, label_name=name, graded=True)
+            yield replace(row, fields=fields, label_name=name, graded=True)
 
 
 @lru_cache(maxsize=256)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kbkit.claims.options import ClaimOptions
 from kbkit.errors import InputError
@@ -25,7 +27,7 @@ _LABEL_FIELDS = ["label", "claimlabel", "goldlabel", "gold", "truelabel", "groun
 _LABEL_FIELDS += ["truth", "expected", "rating", "textualrating", "verdict", "answer"]
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True, gc=False):
     source: str
     line: int
     fields: Fields
@@ -55,8 +57,9 @@ def claim_keys(options: ClaimOptions) -> Sequence[str]:
 def claim_of(row: Row, options: ClaimOptions) -> Claim:
     """A row's claim. Its label is still among its `meta`, and its id may be empty."""
     meta = dict(row.fields)
+    chosen = (None, None) if row.given else (options.claim_field, options.id_field)
     try:
-        text_field, id_field = _claim_and_id(tuple(meta), ClaimOptions() if row.given else options)
+        text_field, id_field = _claim_and_id(tuple(meta), *chosen)
         text = meta.pop(text_field)
         if not isinstance(text, str | None):
             raise MalformedError(f"the field {text_field!r} is not text")
@@ -74,17 +77,19 @@ def claim_of(row: Row, options: ClaimOptions) -> Claim:
 
 
 @lru_cache(maxsize=256)
-def _claim_and_id(names: tuple[str, ...], options: ClaimOptions) -> tuple[str, str | None]:
-    text = find_field(names, options.claim_field, _CLAIM_FIELDS)
+def _claim_and_id(
+    names: tuple[str, ...], claim_field: str | None, id_field: str | None
+) -> tuple[str, str | None]:
+    text = find_field(names, claim_field, _CLAIM_FIELDS)
     if text is None:
-        raise MalformedError(missing_field("claim", options.claim_field, names))
-    if not options.claim_field and text.casefold() == "question" and _sources_column(names):
+        raise MalformedError(missing_field("claim", claim_field, names))
+    if not claim_field and text.casefold() == "question" and _sources_column(names):
         text = (
             find_field(names, None, ["text"]) or text
         )  # The answer is what the sources must show.
-    id_ = find_field([name for name in names if name != text], options.id_field, _ID_FIELDS)
-    if options.id_field and id_ is None:
-        raise MalformedError(missing_field("id", options.id_field, names))
+    id_ = find_field([name for name in names if name != text], id_field, _ID_FIELDS)
+    if id_field and id_ is None:
+        raise MalformedError(missing_field("id", id_field, names))
     return text, id_
 
 
@@ -94,16 +99,16 @@ def _sources_column(names: tuple[str, ...]) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def label_columns(names: tuple[str, ...], options: ClaimOptions) -> list[str]:
+def label_columns(names: tuple[str, ...], label_field: str | None) -> list[str]:
     """The columns that may hold the label, likeliest first."""
-    found = (find_field(names, options.label_field, [key]) for key in _LABEL_FIELDS)
+    found = (find_field(names, label_field, [key]) for key in _LABEL_FIELDS)
     return list(dict.fromkeys(filter(None, found)))
 
 
 def with_class_name(row: Row, classes: Mapping[str, Sequence[str]], options: ClaimOptions) -> Row:
     """Name a numbered label. `classes` has, for some columns, the names of 0, 1, 2 and so on."""
-    column = next(iter(label_columns(tuple(row.fields), options)), None)
+    column = next(iter(label_columns(tuple(row.fields), options.label_field)), None)
     if column is None or column not in classes or row.label_name is not None:
         return row
     names = {"-1": "", **{str(number): name for number, name in enumerate(classes[column])}}
-    return row._replace(label_name=names.get(str(row.fields[column]).removesuffix(".0")))
+    return replace(row, label_name=names.get(str(row.fields[column]).removesuffix(".0")))

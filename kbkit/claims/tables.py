@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from msgspec.structs import replace
+
 from kbkit.claims.options import ClaimOptions
 from kbkit.claims.published import headerless_set
 from kbkit.claims.rows import Row, claim_keys, sound_rows
@@ -66,7 +68,7 @@ def _table_rows(table: Table) -> Iterator[Row]:
     for row in sound_rows(table.source, table.records()):
         if not _RULE.fullmatch("".join(row.fields.values())):
             cells = (blank | row.fields).items()
-            yield row._replace(fields={_GUARD.sub("", k): _GUARD.sub("", v) for k, v in cells})
+            yield replace(row, fields={_GUARD.sub("", k): _GUARD.sub("", v) for k, v in cells})
 
 
 def _line_rows(source: str, lines: Iterable[str], *, markdown: bool) -> Iterator[Row]:
