@@ -47,7 +47,8 @@ def _format_of(output: StrPath | None) -> ExportFormat:
 def check_file(output: StrPath | None, kind: Kind, kb: Base) -> None:
     """Refuse, before any work on a knowledge base, an output that would cost a file."""
     if output is not None and output != "-":
-        check_output(Path(output), kind)
+        path = Path(output)
+        check_output(path, kind, [path] if path.is_file() and open(kb).has_source(path) else [])
 
 
 def save_lines(items: Iterable[object], output: StrPath | None, kind: Kind = "ledger") -> None:

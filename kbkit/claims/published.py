@@ -37,7 +37,7 @@ def headerless_set(text: Delimited) -> Iterator[Row] | None:
             if 2 * sum(map(fits, rows)) > len(rows) and not _has_header(rows[0]):
                 table = text.with_columns(columns, separator)
                 found = sound_rows(table.source, table.records())
-                return _debate_claims(found) if columns is _DEBATE_COLUMNS else found
+                return _debate_claims(found) if columns is _DEBATE_COLUMNS else _liar_claims(found)
     return None
 
 
@@ -48,6 +48,11 @@ def _has_header(cells: list[str]) -> bool:
 def _is_liar_row(cells: list[str]) -> bool:
     grade = cells[1].casefold() if len(cells) > 2 else None
     return grade in _LIAR_CLASSES and bool(_LIAR_ID.fullmatch(cells[0]))
+
+
+def _liar_claims(rows: Iterable[Row]) -> Iterator[Row]:
+    """Without any title or note that a spreadsheet has put around them."""
+    return (row for row in rows if row.fields.get("statement") or _LIAR_ID.match(row.fields["id"]))
 
 
 def _is_debate_row(cells: list[str]) -> bool:

@@ -32,7 +32,7 @@ def test_liar_has_no_header_and_six_grades(save, separator):
         ]
         for n, grade in enumerate(grades)
     ]
-    path = save("valid.tsv", "".join(separator.join(row) + "\n" for row in rows))
+    path = save("valid.tsv", "LIAR\n" + "".join(separator.join(row) + "\n" for row in rows))
     first = read_claims(path).claims[0]
     assert (first.id, first.text, first.meta["speaker"]) == ("0.json", 'Says "no" to tolls.', "kim")
     assert labels(path) == [S, R, None]

@@ -94,6 +94,14 @@ def test_an_export_replaces_only_an_export(kb, tmp_path, name):
     kbkit.export(kb, shutil.copyfile(path, tmp_path / f"copy-{name}"))
 
 
+def test_an_export_that_became_a_source_is_kept(kb, tmp_path):
+    kbkit.export(kb, path := tmp_path / "a.jsonl")
+    built = kbkit.build(tmp_path / "built", path, workers=1)
+    with pytest.raises(KbkitError, match="overwrite an input"):
+        kbkit.export(built, path)
+    kbkit.export(kb, path)
+
+
 def test_an_export_does_not_replace_a_corpus(kb, save):
     content = gzip.compress(b'{"id": "1", "title": "", "text": "Mine."}\n')
     with pytest.raises(KbkitError, match="not an earlier export"):

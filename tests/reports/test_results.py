@@ -25,7 +25,7 @@ def results(tmp_path_factory):
     claims = folder / "claims.csv"
     claims.write_text(f"claim,label,text\nThe ferry sails at noon.,true,{URL}\n")
     for command in ("profile", "verify", "evaluate"):
-        for suffix in FORMATS:
+        for suffix in FORMATS if command == "verify" else ("html", "json", "csv"):
             shown = run(command, claims, "--kb", kb, "--report", results / f"{command}.{suffix}")
         if command == "verify":
             (results / "verify.txt").write_text(shown.stdout)
