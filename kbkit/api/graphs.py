@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbkit.api.opening import Base, StrPath, open
-from kbkit.bases.exporting import replacing
+from kbkit.files.outputs import check_output, writing
 from kbkit.graph.graph import NODE_CAP, Subgraph
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ def subgraph(graph: Base, text: str, *, cap: int = NODE_CAP) -> MultiDiGraph[str
 def write_graphml(found: Subgraph, output: StrPath) -> None:
     from networkx import write_graphml
 
-    with replacing(Path(output)) as path:
+    check_output(Path(output), "subgraph")
+    with writing(Path(output), "subgraph") as path:
         graph = found.to_networkx()
         for number, (*_, fields) in enumerate(graph.edges(data=True)):
             fields["id"] = f"e{number}"  # GraphML wants ids unique, and keys are relations.

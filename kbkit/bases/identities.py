@@ -94,6 +94,7 @@ class _Settler:
         """Of new records that replace one another, only the last counts."""
         last: dict[tuple[str, int | None], Record] = {}
         dropped = set()
+        key: tuple[str, int | None]
         for record in self._new:
             if record.action >= Action.REPLACE:
                 key = record.id, None

@@ -1,11 +1,11 @@
 """The reading options that a later command takes over from the build. Those it is given win."""
 
 import dataclasses
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import combinations
 from pathlib import PurePosixPath
+from typing import Any
 
 from kbkit.errors import InputError
 from kbkit.files.inputs import without_compression
@@ -27,7 +27,7 @@ def as_options(stored: Options) -> ReadOptions:
 
 
 @cache
-def _made(items: tuple[tuple[str, object], ...]) -> ReadOptions:
+def _made(items: tuple[tuple[str, Any], ...]) -> ReadOptions:
     return ReadOptions(**_DEFAULTS | {name: value for name, value in items if name in _DEFAULTS})
 
 
@@ -64,18 +64,20 @@ class Inheritance:
             return self.given
         with_format = inherited != self._built or _suffix(entry.relative) in self._formatted
         options = self._inherited(inherited, with_format=with_format)
-        return self.fitted(options, lambda tried: first_piece(entry, tried))
+        return self.fitted(options, entry)
 
     def _inherited(self, options: Options, *, with_format: bool) -> Options:
         return {k: v for k, v in options.items() if k != "format" or with_format} | self.given
 
-    def fitted(self, options: Options, first: Callable[[ReadOptions], Piece | None]) -> Options:
+    def fitted(self, options: Options, first: Entry | Piece) -> Options:
         """Without any inherited name of a field that the first records lack."""
         inherited = [name for name in _FIELDS if name in options and name not in self.given]
         for count in range(len(inherited) + 1 if inherited else 0):
             for dropped in combinations(reversed(inherited), count):
                 tried = {name: value for name, value in options.items() if name not in dropped}
                 with suppress(InputError):
-                    if (piece := first(as_options(tried))) and suits(piece, as_options(tried)):
+                    reading = as_options(tried)
+                    piece = first_piece(first, reading) if isinstance(first, Entry) else first
+                    if piece and suits(piece, reading):
                         return tried
         return options

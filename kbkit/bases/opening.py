@@ -1,9 +1,8 @@
 """An open knowledge base: one snapshot, one outside source, or a union's members side by side."""
 
 import os
-import reprlib
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from datetime import date
 from itertools import chain
@@ -12,12 +11,11 @@ from pathlib import Path
 from typing import get_args
 
 import msgspec
-import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from kbkit.bases.external import open_lucene, open_web
 from kbkit.bases.summary import Info, summarise, with_outside
-from kbkit.bases.view import Request, View, is_from
+from kbkit.bases.view import Request, View, checked_queries, is_from
 from kbkit.errors import NotFoundError, OptionError, StoreError
 from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit
@@ -217,20 +215,7 @@ class KnowledgeBase:
         weighting: Weighting | None = None,
     ) -> list[list[Hit]]:
         """As `search`, for many queries on every core. `before` may give a date for each."""
-        if isinstance(queries, str):
-            raise OptionError("search_many takes a list of queries. For one, call search")
-        queries = list(queries)
-        for query in queries:
-            if not isinstance(query, str):
-                raise OptionError(
-                    f"a query must be text, not {reprlib.repr(query)}. For a list, call search_many"
-                )
-        if not isinstance(k, int | np.integer) or k < 1:
-            raise OptionError(f"k must be a whole number of at least 1, not {k!r}")
-        if not (where is None or isinstance(where, Mapping)):
-            raise OptionError(
-                f'where maps fields to values, as {{"year": 2020}} does, not {where!r}'
-            )
+        queries = checked_queries(queries, k, where)
         self._check(retriever := retriever or self.method or "bm25")
         request = Request(int(k), where, before, retriever, weighting or Weighting())
         return self._view.search(queries, request)

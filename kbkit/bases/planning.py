@@ -1,6 +1,5 @@
 """What a command is to read: each file with its number in the provenance and its options."""
 
-import os
 import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
@@ -55,7 +54,7 @@ class Plan:
         self.read: set[int] = set()
         """The files that gave records."""
         paths, self._objects = paths_or_pieces(given.sources, given.reading)
-        self.description = ", ".join(map(os.fspath, paths[:3])) or "the input"
+        self.description = ", ".join(map(str, paths[:3])) or "the input"
         if self._objects:
             self._plan_stream(Entry(None, OBJECTS, False), OBJECTS)
         for listing in [list_source(path, draft.folder) for path in paths]:
@@ -143,7 +142,7 @@ class Plan:
             if index != last or tag is None:
                 last, options = index, planned.options
                 if not planned.entry.status:
-                    options = self._inheritance.fitted(options, lambda _, first=piece: first)
+                    options = self._inheritance.fitted(options, piece)
                 name = encodable(planned.entry.path or "")
                 tag = Tag(
                     planned.number,

@@ -27,10 +27,10 @@ class Replacing:
     def own(self, record: Record) -> list[Record]:
         """The old records with this one's id that came from its file."""
         if record.id not in self._own:
-            self._own[record.id] = by_file = defaultdict(list)
+            self._own[record.id] = defaultdict(list)
             for old in self._old.get(record.id, ()):
-                for file in old.files or [STREAM]:
-                    by_file[file].append(old)
+                for number in old.files or [STREAM]:
+                    self._own[record.id][number].append(old)
         by_file, file = self._own[record.id], self._files[record.file]
         could_be = file.unattributed or (self._any_unattributed and file.path == record.id)
         if could_be and (self._reads_all or self._unshared):

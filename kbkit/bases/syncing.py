@@ -153,4 +153,4 @@ def _orphans(draft: Draft, lost: Positions, stale: set[int]) -> Positions:
 
 
 def _live(draft: Draft, positions: Positions) -> Positions:
-    return positions[draft.states[positions] != State.REMOVED]
+    return positions.compress(draft.states[positions] != State.REMOVED)

@@ -1,8 +1,9 @@
 """The snapshots and outside sources that a knowledge base had when opened, searched as one."""
 
 import logging
+import reprlib
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.errors import StoreError
+from kbkit.errors import OptionError, StoreError
 from kbkit.execution.collector import uncollected
 from kbkit.graph.graph import Graph
 from kbkit.records import Document, Hit, hits_of
@@ -39,6 +40,22 @@ class Request:
     before: Before
     retriever: Method
     weighting: Weighting
+
+
+def checked_queries(queries: Iterable[str], k: int, where: Where | None) -> list[str]:
+    if isinstance(queries, str):
+        raise OptionError("search_many takes a list of queries. For one, call search")
+    queries = list(queries)
+    for query in queries:
+        if not isinstance(query, str):
+            raise OptionError(
+                f"a query must be text, not {reprlib.repr(query)}. For a list, call search_many"
+            )
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise OptionError(f"k must be a whole number of at least 1, not {k!r}")
+    if not (where is None or isinstance(where, Mapping)):
+        raise OptionError(f'where maps fields to values, as {{"year": 2020}} does, not {where!r}')
+    return queries
 
 
 class _Stored(NamedTuple):

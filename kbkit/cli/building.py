@@ -182,8 +182,9 @@ def dedup(kb: str, output: str | None, as_json: bool, **options: Any) -> None:
 
     Example: kbkit dedup news --dedup fuzzy --dry-run
     """
-    from kbkit.api.exporting import save_lines
+    from kbkit.api.exporting import check_file, save_lines
 
+    check_file(output, "ledger", kb)
     outcome = kbkit.dedup(kb, **options)
     if output:
         save_lines(outcome.ledger(), output)

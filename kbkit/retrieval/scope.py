@@ -93,7 +93,7 @@ def filtered(corpus: Corpus, copies: Copies | None, where: Where | None) -> Scop
     positions, texts, survivors, days = copies
     if failing is not None:
         passing = np.flatnonzero(failing[positions] == 0)
-        positions, texts, survivors, days = (column[passing] for column in copies)
+        positions, texts, survivors, days = Copies._make(each[passing] for each in copies)
         days[(survivors == NOBODY) | (failing[survivors] != 0)] = _NO_LIMIT
     oldest = np.flatnonzero(np.diff(texts, prepend=~texts[:1]))
     oldest = oldest[positions[oldest].argsort()]

@@ -15,6 +15,7 @@ from kbkit.errors import InputError
 from kbkit.files.decoding import check_encoding
 from kbkit.files.inputs import FileError, PathName, SourceFile
 from kbkit.files.listing import Entry, list_source, open_entry, reading
+from kbkit.files.results import is_report_text
 from kbkit.records import Document
 from kbkit.sources import formats
 from kbkit.sources.cutting import SETTLED, settled, settled_record
@@ -90,7 +91,9 @@ def read(sources: Sources, options: ReadOptions = ReadOptions()) -> Iterator[Rec
 
 def _whole_file(records: Iterable[Record], piece: Piece) -> Iterator[Record]:
     try:
-        yield from records
+        for record in records:
+            is_report = isinstance(record, Document) and is_report_text(record.text)
+            yield Filtered("report of kbkit's") if is_report else record
     except MalformedError as error:
         yield Rejected(piece.source, piece.line, str(error))
 
@@ -99,7 +102,7 @@ def split_files(
     files: Sequence[tuple[Entry, ReadOptions]], skipped: Iterable[Entry] = ()
 ) -> Iterator[Piece]:
     """Cut files, each with its own options. `skipped` are the others in the same sources."""
-    strays = {options: Strays(options.include) for options in {options for _, options in files}}
+    strays = {options: Strays(options) for options in {options for _, options in files}}
     for entry in skipped if files else ():
         if entry.path and entry.path.lower().endswith((".html", ".htm")):
             for each in strays.values():  # A saved page's folder belongs to it all the same.
@@ -128,7 +131,7 @@ def _unless_stray(file: SourceFile, options: ReadOptions, strays: Strays) -> Ite
 
 
 def first_piece(entry: Entry, options: ReadOptions) -> Piece | None:
-    strays = Strays(options.include)
+    strays = Strays(options)
     pieces = (each for file in open_entry(entry) for each in _unless_stray(file, options, strays))
     with closing(pieces):
         return next((piece for piece in pieces if not is_filtered(piece)), None)

@@ -7,7 +7,7 @@ which is counted, and opened and closed under one lock.
 import threading
 import weakref
 from collections import Counter, deque
-from collections.abc import Buffer, Callable
+from collections.abc import Callable
 from pathlib import Path
 
 import lmdb
@@ -43,7 +43,7 @@ class Database:
                 weakref.finalize(self, _release, identity).atexit = False
         _close_unused()
 
-    def read[Result](self, key: bytes, part: slice, use: Callable[[Buffer], Result]) -> Result:
+    def read[Result](self, key: bytes, part: slice, use: Callable[[bytes], Result]) -> Result:
         """Call `use` on part of a value, which is valid only during the call."""
         if self._environment is None:
             return use(self._values.get(key, b"")[part])

@@ -16,7 +16,8 @@ _LOW = 0xFFFFFFFF
 
 
 def paired(files: ArrayLike, positions: ArrayLike) -> Pairs:
-    return np.asarray(files, np.int64) << 32 | np.asarray(positions, np.int64)
+    pairs: Pairs = np.asarray(files, np.int64) << 32 | np.asarray(positions, np.int64)
+    return pairs
 
 
 def positions_of(pairs: Pairs) -> Positions:
