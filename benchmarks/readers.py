@@ -1,6 +1,7 @@
 """Throughput of each reader, and the XML readers against WikiExtractor and pubmed_parser.
 
 python -m benchmarks.readers DATA [formats|peers]
+python -m benchmarks.readers DATA against PYTHON     (one that has another version of kbkit)
 
 DATA holds `formats/`, `corpora/` and `conceptnet/`. Samples are unpacked, and small ones repeated.
 """
@@ -11,10 +12,12 @@ import gzip
 import io
 import json
 import re
+import subprocess
 import sys
 import tempfile
 import zipfile
 from collections import deque
+from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -24,6 +27,14 @@ from kbkit.sources.pieces import Passed
 from kbkit.sources.reading import read
 
 MEGABYTE = 1_000_000
+TIMER = """
+import collections, sys, time
+from kbkit.sources.reading import read
+for line in sys.stdin:
+    start = time.process_time()
+    collections.deque(read(line.rstrip()), 0)
+    print(time.process_time() - start, flush=True)
+"""
 
 
 def unpacked(path):
@@ -165,6 +176,27 @@ def each_format(data, folder):
     print_table(["Reader", "MB/s", "Records/s"], map(throughput, paths))
 
 
+def against_version(data, folder, python):
+    """The least processor time of five turns each, after one that loads the reader."""
+    write_samples(data, folder)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": folder}
+
+    def seconds(timer, path):
+        print(path, file=timer.stdin, flush=True)
+        return float(timer.stdout.readline())
+
+    with (
+        subprocess.Popen([sys.executable, "-c", TIMER], **pipes) as this,
+        subprocess.Popen([python, "-c", TIMER], **pipes) as that,
+    ):
+        rows = []
+        for path in sorted(folder.iterdir(), key=lambda path: path.name.lower()):
+            turns = [(seconds(this, path), seconds(that, path)) for _ in range(6)]
+            ours, other = map(min, zip(*turns[1:], strict=True))
+            rows.append((path.stem, ours, other, ours / other))
+    print_table(["Reader", "This, s", "Other, s", "Time ratio"], rows)
+
+
 def against_wikiextractor(data, folder):
     (wiki := folder / "wiki.xml").write_bytes(mediawiki(data / "formats", 40))
     extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
@@ -196,6 +228,8 @@ def against_peers(data, folder):
 
 if __name__ == "__main__":
     parts = {"formats": each_format, "peers": against_peers}
+    if sys.argv[2:3] == ["against"]:
+        parts = {"against": partial(against_version, python=Path(sys.argv.pop()).absolute())}
     for part in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(sys.argv[1]), Path(scratch))

@@ -16,7 +16,8 @@ from kbkit.files.inputs import BLOCK_BYTES, SourceFile
 logger = logging.getLogger(__name__)
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-_MOST_CHAOS = 0.2  # The library's own limit for text that makes sense.
+# Prose in Windows-1252 scores about 0.01. Other alphabets and damaged UTF-8 mostly score more.
+_MOST_CHAOS = 0.1
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -28,9 +29,13 @@ def check_encoding(encoding: str | None) -> None:
 
 def _encoding_of(data: bytes) -> str:
     """Windows-1252 if the library finds nothing else. All the rest has to be valid UTF-8."""
-    # At its defaults the library drops some sound UTF-8, and obeys any "charset=" in the text.
     matches = from_bytes(
-        data, cp_isolation=["utf_8", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+        data,
+        cp_isolation=["utf_8", "cp1252"],
+        threshold=math.inf,  # Or it drops sound UTF-8 that is full of symbols.
+        preemptive_behaviour=False,  # Or it obeys any "charset=" in the text.
+        steps=1,  # Its usual short samples score high for the words that they cut.
+        chunk_size=1 << 15,
     )
     only = matches.best() if len(matches) == 1 else None
     return only.encoding if only and only.chaos < _MOST_CHAOS else "utf_8"

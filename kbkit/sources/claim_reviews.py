@@ -69,12 +69,15 @@ def may_hold_reviews(names: tuple[str, ...]) -> bool:
         return True
     if "@graph" in names or ("@type" in names and not set(_CONTAINERS).isdisjoint(names)):
         return True
+    if keys.isdisjoint(("reviewrating", "rating", "verdict")):
+        return False
+    if keys.isdisjoint(("claim", "claimtext", "statement")):  # Products have ratings too.
+        return "text" in keys and not keys.isdisjoint(("claimant", "factchecker"))
     # A claim with a label and nothing more is a claim set's, which would prove itself.
-    names_checker = bool(keys & {*_REVIEWERS, "reviewrating"})
-    is_rated = "rating" in keys and bool(keys & {"claimant", "publisher", *_PLACES["url"]})
-    return bool(keys & {"claim", "claimtext", "statement"}) and (
-        is_rated or (names_checker and bool(keys & {"reviewrating", "rating", "verdict"}))
-    )
+    signs = {*_REVIEWERS, "reviewrating"}
+    if "rating" in keys:
+        signs |= {"claimant", "publisher", *_PLACES["url"]}
+    return not keys.isdisjoint(signs)
 
 
 def claim_reviews(fields: Fields) -> list[ClaimReview] | None:

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 _FILES = 8
 _RECORDS = 20
 _LONGER = 1.5
+_OF_REVIEW = ("claim", "rating", "explanation")  # A fact-check leaves these out on purpose.
 
 
 def with_field_notes(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[Piece]:
@@ -39,12 +40,12 @@ def with_field_notes(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[
 
 def _longer_fields(piece: Piece, options: ReadOptions) -> list[str]:
     records = islice(formats.load(piece.format).parse(piece, options), _RECORDS)
-    # A fact-check's explanation is left out on purpose.
-    documents = [one for one in records if isinstance(one, Document) and "claim" not in one.meta]
+    documents = [one for one in records if isinstance(one, Document)]
     counts = Counter(
         name
         for document in documents
         for name, value in document.meta.items()
-        if not is_aside(name) and len(prose_of(value)) > _LONGER * len(document.text)
+        if not (is_aside(name) or (name in _OF_REVIEW and "rating" in document.meta))
+        and len(prose_of(value)) > _LONGER * len(document.text)
     )
     return [name for name, count in counts.items() if 2 * count > len(documents)]

@@ -16,14 +16,14 @@ class _Line(msgspec.Struct, omit_defaults=True):
     """What an abstract takes from its paper, if that has it."""
 
     corpusid: int | str
-    title: str | None = None
-    year: int | None = None
-    publicationdate: str | None = None
-    publicationtypes: list[str] | None = None
-    journal: dict[str, str | None] | None = None
-    venue: str | None = None
-    url: str | None = None
-    externalids: dict[str, str | int | None] | None = None
+    title: object = None
+    year: object = None
+    publicationdate: object = None
+    publicationtypes: object = None
+    journal: object = None
+    venue: object = None
+    url: object = None
+    externalids: object = None
 
 
 _decode = msgspec.json.Decoder(_Line).decode
@@ -36,7 +36,7 @@ def with_paper_titles(pieces: Iterable[Piece], options: ReadOptions) -> Iterator
         if (
             options.format in (None, "jsonl", "s2orc")
             and not options.text_field
-            and _dataset(piece)
+            and dataset_of(piece)
         ):
             try:
                 yield from _joined(chain([piece], pieces))
@@ -47,7 +47,8 @@ def with_paper_titles(pieces: Iterable[Piece], options: ReadOptions) -> Iterator
             yield piece
 
 
-def _dataset(piece: Piece) -> str | None:
+def dataset_of(piece: Piece) -> str | None:
+    """`abstracts` or `papers`, if the piece is from one of those datasets."""
     if piece.format != "jsonl" or b'"corpusid"' not in piece.payload[:4096]:
         return None
     try:
@@ -64,7 +65,7 @@ def _joined(pieces: Iterator[Piece]) -> Iterator[Piece]:
         spool.execute("CREATE TABLE abstracts (piece BLOB)")
         has_papers = False
         for piece in pieces:
-            dataset = _dataset(piece)
+            dataset = dataset_of(piece)
             if dataset == "abstracts":
                 spool.execute("INSERT INTO abstracts VALUES (?)", [msgspec.msgpack.encode(piece)])
                 continue

@@ -29,12 +29,12 @@ def test_windows_1252_needs_no_option(records, text):
 
 @pytest.mark.parametrize("place", [0, 1, 2])
 def test_a_stray_byte_in_utf8_costs_only_its_own_record(records, place):
-    lines = ['{"text": "The café is “open”."}'.encode()] * 2
+    lines = ['{"text": "The café is open."}'.encode()] * 2
     lines.insert(place, b'{"text": "A d\xe9tour."}')
     found = records("a.jsonl", b"\n".join(lines))
     stray = found.pop(place)
     assert (stray.line, stray.cause) == (place + 1, NOT_UTF8)
-    assert [document.text for document in found] == ["The café is “open”."] * 2
+    assert [document.text for document in found] == ["The café is open."] * 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

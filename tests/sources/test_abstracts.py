@@ -6,6 +6,7 @@ import kbkit
 from kbkit.records import Document
 from kbkit.sources.markup import plain_text
 from kbkit.sources.pieces import Deletion, Filtered
+from kbkit.sources.reading import read
 from kbkit.sources.tex import plain_tex
 
 
@@ -232,7 +233,7 @@ AB  - None.
 
 
 @pytest.mark.parametrize("name", ["a.nbib", "pubmed-eels-set.txt"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_medline_text(records, name, newline):
     eels, pike, last = records(name, NBIB.replace("\n", newline))
     assert eels.document == Document(
@@ -266,3 +267,28 @@ def test_a_parse_keeps_its_section_names(records):
         "body_text": parts,
     }
     assert records("a", json.dumps(line))[0].text == "A.\n\n## Methods\n\nOne.\n\nTwo."
+
+
+@pytest.mark.parametrize("papers_in", ["a/papers", "papers"])
+def test_semantic_scholars_abstracts_get_their_papers_titles(save, tmp_path, papers_in):
+    papers = [
+        {"corpusid": 1, "externalids": {"DOI": "10.1/a"}, "title": "Eels", "year": 2020},
+        {"corpusid": 2, "externalids": {}, "title": "RETRACTED: Pike", "journal": None},
+    ]
+    abstracts = [{"corpusid": n, "openaccessinfo": None, "abstract": f"No {n}."} for n in (3, 2, 1)]
+    save(f"s2/{papers_in}/0", "\n".join(map(json.dumps, papers)))
+    save("s2/abstracts/0", "\n".join(map(json.dumps, abstracts)) + "\n{broken\n")
+    *_, alone, retracted, eels, rejected = read(tmp_path / "s2")
+    assert (alone, retracted) == (Document("3", "", "No 3."), Filtered("retracted"))
+    assert eels == Document("1", "Eels", "No 1.", {"year": 2020, "doi": "10.1/a", "date": "2020"})
+    assert (rejected.source.endswith("abstracts/0"), rejected.line) == (True, 4)
+
+
+@pytest.mark.parametrize(("name", "key"), [("manifest", "entries"), ("manifest.json", "files")])
+def test_an_openalex_snapshot_is_read_without_its_manifest(save, tmp_path, name, key):
+    save(f"works/{name}", json.dumps({key: [{"url": "s3://a", "meta": {"record_count": 1}}]}))
+    work = {"id": "https://openalex.org/W1", "abstract_inverted_index": {"Eels.": [0]}}
+    save("works/updated_date=2025-01-01/part_000", json.dumps(work))
+    assert [one for one in read(tmp_path / "works") if not isinstance(one, Filtered)] == [
+        Document("W1", "", "Eels.")
+    ]

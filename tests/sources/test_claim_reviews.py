@@ -48,6 +48,7 @@ SHAPES = [
 FILES = [("a.json", json.dumps(shape, indent=indent)) for shape in SHAPES for indent in (None, 1)]
 FILES += [
     ("a.csv", table("Claim Claimant Date Rating Reviewer URL", CELLS)),
+    ("a.csv", table("text claimant date verdict reviewer link", CELLS)),
     ("a.csv", table("text claimant reviewDate textualRating publisher.name url", CELLS)),
     (
         "a.csv",

@@ -40,6 +40,15 @@ def test_remarks_and_lists_are_not_taken_for_the_body(records):
     assert read_one(records, abstract=SHORT, grant=LONG).text == SHORT
 
 
+def test_a_longer_field_that_is_not_read_gets_one_warning(records, caplog):
+    assert read_one(records, text=LONG, summary=SHORT, notes=LONG * 2).text == LONG
+    assert not caplog.messages
+    found = records("a.csv", "text,full_text\n" + f"{SHORT},{LONG}\n" * 3)
+    assert [document.text for document in found] == [SHORT] * 3
+    (warning,) = caplog.messages
+    assert "'full_text' is longer" in warning
+
+
 def test_a_structured_abstract_keeps_its_labels(records):
     text = read_one(records, abstract={"Methods": LONG, "Results": LONG}).text
     assert text == f"Methods: {LONG}\n\nResults: {LONG}"

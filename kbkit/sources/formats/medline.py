@@ -11,18 +11,19 @@ from kbkit.sources.papers import paper_date, pubmed_record
 from kbkit.sources.pieces import MalformedError, Piece, ReadOptions, Record, Rejected
 
 # Files that were joined may lack the blank line between their records.
-_GAP = re.compile(rb"\n(?:[ \t\r]*+\n(?=[A-Z])|(?:\xef\xbb\xbf)?(?=PMID-))")
-_TAG = re.compile(r"\n([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |(?=\n)|$)")
+_GAP = re.compile(rb"\n(?:[ \t]*+\n(?=[A-Z])|(?:\xef\xbb\xbf)?(?=PMID-))")
+_TAG = re.compile(r"\n([A-Z][A-Z0-9]{1,3})[ \xa0]{0,2}[-–](?=\s|$)")
 # A structured abstract comes as one paragraph.
 _LABEL = re.compile(r" (?<=[.?!)] )(?=[A-Z]{3}[A-Z ,/&()-]{0,60}: )")
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
-    return cut_pieces("medline", file, options, [b"\n\n", b"\n\r\n"])
+    return cut_pieces("medline", file, options, [b"\n\n", b"\n\r\n", b"\r\r"])
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
-    data, start, line = piece.payload, 0, piece.line
+    data = piece.payload.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    start, line = 0, piece.line
     for end in [*(gap.end() for gap in _GAP.finditer(data)), len(data)]:
         try:
             if text := as_text(data[start:end]).strip("\ufeff \t\n\x1a"):
