@@ -12,6 +12,8 @@ from kbkit.records import Label
 from kbkit.sources.claim_reviews import ClaimReview, claim_reviews
 from kbkit.sources.fields import Fields, field_key, find_field, known
 
+_MARKUP = ("claimreview", "textualrating", "reviewrating")
+
 
 def with_reviews(rows: Iterable[Row], options: ClaimOptions) -> Iterator[Row]:
     """A row for each reviewed claim. Rows of other kinds pass unchanged."""
@@ -37,10 +39,7 @@ def with_reviews(rows: Iterable[Row], options: ClaimOptions) -> Iterator[Row]:
 @lru_cache(maxsize=256)
 def _is_marked_up(names: tuple[str, ...]) -> bool:
     """A user's own `claim,rating,url` table is no such record: its ratings must all be known."""
-    return any(
-        name.startswith("@") or field_key(name).startswith(("claimreview", "textualrating"))
-        for name in names
-    )
+    return any(name.startswith("@") or field_key(name).startswith(_MARKUP) for name in names)
 
 
 def _fields(reviews: Sequence[ClaimReview]) -> Fields:

@@ -24,7 +24,15 @@ CLAIM_CHARACTERS = 10_000
 _CLAIM_FIELDS = ["claimreviewed", *CLAIM_FIELDS]
 _ID_FIELDS = ("id", "claimid", "exid", "queryid", "qid", "uid", "claimno", "no", "#", "ref")
 _LABEL_FIELDS = ["label", "claimlabel", "goldlabel", "gold", "truelabel", "groundtruth", "veracity"]
-_LABEL_FIELDS += ["truth", "expected", "rating", "textualrating", "verdict", "answer"]
+_LABEL_FIELDS += [
+    "truth",
+    "expected",
+    "rating",
+    "textualrating",
+    "reviewrating",
+    "verdict",
+    "answer",
+]
 
 
 class Row(Struct, frozen=True, gc=False):

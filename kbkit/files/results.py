@@ -20,7 +20,7 @@ _MARKS = [
     re.compile(r'<p class="question">(?:What does the evidence say|[\w ]+ knowledge base)'),
     # What `verify` and `search` print, saved from the terminal.
     re.compile(r"\n(?:SUPPORTED|REFUTED|NOT_ENOUGH_INFO)  \S.*\n  \S"),
-    re.compile(r"\n  1\. +-?[0-9]+\.[0-9]{2}  .*: .*\)\r?\n {5}\S"),
+    re.compile(r"\n  1\. +-?[0-9]+\.[0-9]{2}  .{0,200}: .{0,300}\)\r?\n {5}\S"),
 ]
 # Fields or columns that no one else's file has together.
 _SIGNATURES: dict[str, Kind] = {

@@ -32,7 +32,8 @@ def is_claim_file(file: SourceFile, options: ReadOptions) -> bool:
         return False
     if (label := find_field(names, None, _LABELS)) and field_key(str(record[label])) in _VERDICTS:
         return True
-    return bool(find_field(names, None, _CLAIMS)) and not is_readable(names, options)
+    claim = find_field(names, None, [*_CLAIMS, "sentence"] if label else _CLAIMS)
+    return bool(claim) and not is_readable(names, options)
 
 
 def _first_record(file: SourceFile, encoding: str | None) -> Fields | None:

@@ -95,8 +95,9 @@ ITEMS = [{"@type": "DataFeedItem", "item": item} for item in (REVIEWS[:3], None,
         ("a.json", json.dumps({"@type": "DataFeed", "dataFeedElement": ITEMS}, indent=1)),
         ("a.json", json.dumps({"claims": SEARCHED, "nextPageToken": "x"}, indent=1)),
         ("a.csv", "claimReviewed,textualRating\n" + "\n".join(map(",".join, RATED.items()))),
+        ("a.csv", "claim_text,review_rating\n" + "\n".join(map(",".join, RATED.items()))),
     ],
-    ids=["list", "graph", "feed", "api", "table"],
+    ids=["list", "graph", "feed", "api", "table", "hugging-face"],
 )
 def test_a_fact_checks_rating_is_its_label(save, name, content):
     path = save(name, content)
