@@ -1,6 +1,6 @@
 """The values that pass between kbkit's layers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from itertools import repeat
 from typing import Any, Protocol
@@ -106,7 +106,7 @@ class Claim(Result, frozen=True):
 
 
 class Stance(StrEnum):
-    """What one sentence, read alone, says of a claim."""
+    """What some words, read in their context, say of a claim."""
 
     SUPPORTS = "SUPPORTS"
     REFUTES = "REFUTES"
@@ -116,7 +116,7 @@ class Stance(StrEnum):
 
 
 class Evidence(Result, frozen=True):
-    """A sentence: `text` is `document.text[start:end]`, and `before` and `after` its neighbours.
+    """A quotation: `text` is `document.text[start:end]`, and `before` and `after` its neighbours.
 
     `score`, from 0 to 1, is the confidence that it bears on the claim, for or against.
     """
@@ -132,6 +132,10 @@ class Evidence(Result, frozen=True):
     stance: Stance | None = None
     before: str = ""
     after: str = ""
+    context: str = ""
+    """The headings, lead-in, table header and speaker that it stands under."""
+    date: str | None = None
+    """The document's, as YYYY-MM-DD, or YYYY-MM or YYYY where no more is known."""
 
 
 class Reason(StrEnum):
@@ -140,6 +144,7 @@ class Reason(StrEnum):
     NO_HITS = "no hits"
     NOTHING_RELEVANT = "nothing relevant"
     UNDECIDED = "undecided"
+    BLANK = "blank claim"
 
 
 class Flag(StrEnum):
@@ -149,8 +154,16 @@ class Flag(StrEnum):
     UNBACKED = "no single sentence backs it"
     SENTENCES_DISAGREE = "sentences disagree"
     KBS_DISAGREE = "knowledge bases disagree"
+    CORRECTED = "a later source corrects an earlier one"
     UNSURE = "low confidence"
     CLAIM_CUT = "claim too long for the model"
+
+
+class Caveat(StrEnum):
+    """What the verifier of a run cannot do."""
+
+    UNCALIBRATED = "no calibration was fitted for this verifier"
+    CANNOT_REFUTE = "this verifier has two classes, and never says REFUTED"
 
 
 class Explanation(Result, frozen=True):
@@ -178,6 +191,16 @@ class Verdict(Result, frozen=True):
     evidence: list[Evidence]
     flags: list[Flag] = []
     explanation: Explanation | None = None
+    sources: int = 0
+    """How many independent documents back it, of the few that were read. Copies count once."""
+    caveats: list[Caveat] = []
+
+
+class Verifier(Protocol):
+    """Your own model. It goes wherever the name of a verifier does."""
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Mapping[str, float]]:
+        """For each claim and passage, the probability of each `Label`."""
 
 
 class Edge(Result, frozen=True):

@@ -21,8 +21,8 @@ from kbkit.records import Verdict
 from kbkit.reports.hits import SearchResult
 from kbkit.sources.pieces import Rejected
 from kbkit.store.manifest import Manifest
-from kbkit.suitability.evaluation import Evaluation
 from kbkit.suitability.profile import Profile
+from kbkit.suitability.results import Evaluation
 
 COMMANDS_OPENING = """# Command reference
 
@@ -62,6 +62,7 @@ SCHEMAS = {
     "rejected": Rejected,
     "search": SearchResult,
     "subgraph": kbkit.Subgraph,
+    "sync": kbkit.Synced,
     "training": Training,
     "verdict": Verdict,
 }

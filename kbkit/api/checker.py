@@ -22,11 +22,13 @@ from kbkit.reports.of_evaluation import evaluation_report
 from kbkit.reports.of_profile import profile_report
 from kbkit.reports.of_verdicts import verdict_report
 from kbkit.sources.reading import Sources
-from kbkit.suitability.evaluation import Evaluation, conclude, evaluate_task
+from kbkit.suitability.evaluation import conclude, evaluate_task
 from kbkit.suitability.profile import Profile, Survey, summarise, survey
+from kbkit.suitability.results import Evaluation
 from kbkit.suitability.selection import best_and_tied
 from kbkit.verification.cases import Decider, case_of
 from kbkit.verification.deciders import decider_for
+from kbkit.verification.verdicts import unchecked
 
 
 class Checker:
@@ -103,7 +105,7 @@ class Checker:
         reading: ClaimOptions | None = None,
     ) -> Evaluation:
         """Measure accuracy on labelled claims, as `kbkit.evaluate` does."""
-        tasks = labelled_sets(claim_sets, sample, self.options, reading)
+        tasks = labelled_sets(claim_sets, sample, self.options, reading, unsupported=True)
         path = self._prepare([query for asked in tasks.values() for query in asked], report)
         decider = self._decider
         result = conclude(
@@ -122,14 +124,16 @@ class Checker:
         decider, kbs = self._decider, self._selected(asked)
         with stage("Checking claims", len(asked)) as advance:
             for step in steps(asked, self.finder.workers):
-                found = self.finder.find(step, kbs)  # Retrieve, put in context, rank.
-                rows = zip(step, found, strict=True)
+                stated = [query for query in step if query.text]
+                found = self.finder.find(stated, kbs)  # Retrieve, put in context, rank.
+                rows = zip(stated, found, strict=True)
                 cases = [case_of(query.claim, row, self.options.select) for query, row in rows]
-                yield from decider.decide(cases)  # Judge, decide.
+                verdicts = iter(decider.decide(cases))  # Judge, decide.
+                yield from (next(verdicts) if one.text else unchecked(one.claim) for one in step)
                 advance(len(step))
 
     def _selected(self, asked: Sequence[Query]) -> Sequence[Searchable]:
-        stated = [query for query in asked if query.claim.text]
+        stated = [query for query in asked if query.text]
         if self.options.select == "best" and len(self.kbs) > 1 and stated:
             return best_and_tied(self._survey(stated, exhaustive=False))
         return self.kbs

@@ -11,8 +11,8 @@ from kbkit.claims.reading import Claims
 from kbkit.evidence.options import CheckOptions
 from kbkit.records import Verdict
 from kbkit.sources.reading import Sources
-from kbkit.suitability.evaluation import Evaluation
 from kbkit.suitability.profile import Profile
+from kbkit.suitability.results import Evaluation
 
 
 def verify(

@@ -24,9 +24,17 @@ ClaimSets = StrPath | Sequence[Claims] | Mapping[str, Claims]
 
 
 def labelled_sets(
-    claim_sets: ClaimSets, sample: int | None, options: CheckOptions, reading: ClaimOptions | None
+    claim_sets: ClaimSets,
+    sample: int | None,
+    options: CheckOptions,
+    reading: ClaimOptions | None,
+    *,
+    unsupported: bool = False,
 ) -> dict[str, list[Query]]:
-    """The labelled claims of each set, by its name. `sample` caps each."""
+    """The labelled claims of each set, by its name. `sample` caps each.
+
+    With `unsupported`, claims of which no more than that is known are kept too.
+    """
     if sample is not None and sample < 1:
         raise OptionError(f"the sample must have at least one claim, not {sample}")
     tasks: dict[str, list[Query]] = {}
@@ -35,7 +43,7 @@ def labelled_sets(
         name = base = given_name or claim_set.name
         if name in tasks:
             name = f"{base}~{len(tasks) + 1}"
-        kept = _gradable(name, claim_set.claims, options, sample)
+        kept = _gradable(name, claim_set.claims, options, sample, unsupported)
         tasks[name] = queries(kept, options, claim_set.paths)
     return tasks
 
@@ -62,10 +70,12 @@ def _split_name(source: Claims) -> tuple[str | None, Claims]:
 
 
 def _gradable(
-    name: str, claims: Sequence[Claim], options: CheckOptions, sample: int | None
+    name: str, claims: Sequence[Claim], options: CheckOptions, sample: int | None, unsupported: bool
 ) -> list[Claim]:
     labels = [Label.SUPPORTED, Label.REFUTED] if options.binary else list(Label)
-    kept = [claim for claim in claims if claim.label in labels]
+    kept = [
+        claim for claim in claims if claim.label in labels or (unsupported and claim.unsupported)
+    ]
     wanted = f"labelled {', '.join(labels[:-1])} or {labels[-1]}"
     if not kept:
         raise InputError(

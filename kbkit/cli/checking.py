@@ -55,6 +55,13 @@ _VERDICTS = (
         metavar="LIST",
         callback=_split,
     ),
+    _setting(
+        "--llm-url",
+        "The chat server, or KBKIT_LLM_URL. Its key is in KBKIT_LLM_KEY.",
+        metavar="URL",
+    ),
+    _setting("--llm-model", "The model to ask it for, or KBKIT_LLM_MODEL.", metavar="NAME"),
+    _setting("--llm-budget", "The most tokens to spend.", metavar="N", type=click.IntRange(0)),
 )
 
 

@@ -1,39 +1,28 @@
-"""Evidence selection: retrieve documents, split them into sentences, and score each."""
+"""Evidence selection: retrieve documents, cut them into sentences in context, and score each."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from kbkit.errors import ModelError
-from kbkit.evidence import attribution
-from kbkit.evidence.candidates import (
-    Candidate,
-    most_promising,
-    rated_sentences,
-    term_set,
-)
-from kbkit.evidence.findings import (
-    EVIDENCE_SENTENCES,
-    RELEVANCE_BAR,
-    Findings,
-    Sentence,
-    shortlist,
-)
+from kbkit.evidence.candidates import Candidate, are_mostly_copies, most_promising, rated
+from kbkit.evidence.findings import Findings, Sentence, best_first
 from kbkit.evidence.options import CheckOptions
 from kbkit.evidence.pipelines import selection_of
 from kbkit.evidence.queries import Query as Query
 from kbkit.evidence.queries import queries as queries
-from kbkit.evidence.retrieving import Searchable, members_of, rarities, retrieve
+from kbkit.evidence.retrieving import Searchable, lookup_in, members_of, rarities, retrieve
 from kbkit.models.checkpoint import locate
 from kbkit.models.remote import RemoteRunner, runner_for
 from kbkit.models.runner import RunOptions
 from kbkit.progress import stage
-from kbkit.records import Claim, Evidence
+from kbkit.text.analyzer import term_set
 
 SCORER_TOKENS = 256
 
 _CLAIMS_A_STEP = 32
+_DEEPER = (1, 5, 25)
 
 
 def steps[Item](items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]:
@@ -44,8 +33,7 @@ def steps[Item](items: Sequence[Item], workers: int = 1) -> list[Sequence[Item]]
 
 class EvidenceFinder:
     def __init__(self, options: CheckOptions) -> None:
-        self._options = options
-        self._selection = selection_of(options)
+        self._where, self._selection = options.where, selection_of(options)
         self.checkpoint = locate(options.scorer)
         if len(self.checkpoint.labels) > 2:
             raise ModelError(
@@ -58,20 +46,19 @@ class EvidenceFinder:
 
     def find(self, asked: Sequence[Query], kbs: Sequence[Searchable]) -> list[list[Findings]]:
         """For each claim, each knowledge base's findings. All are scored in one go."""
-        by_kb = [self.candidates(asked, kb) for kb in kbs]
+        by_kb = [self._retrieved(asked, kb) for kb in kbs]
         cases = [
-            (query.claim, of_kb[place]) for place, query in enumerate(asked) for of_kb in by_kb
+            (query.text, of_kb[at], self._within_budget(of_kb[at]))
+            for at, query in enumerate(asked)
+            for of_kb in by_kb
         ]
-        outputs = self._runner.run(
-            [(claim.text, candidate.passage) for claim, chosen in cases for candidate in chosen]
-        )
+        pairs = [(claim, one.passage) for claim, _, chosen in cases for one in chosen]
+        outputs = self._runner.run(pairs)
         logits = outputs.logits.astype(np.float64)
         margins = logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
         confidences = (0.5 + 0.5 * np.tanh(margins / 2)).tolist()
         scored = zip(confidences, outputs.cut[:, 0].tolist(), strict=True)
-        findings = (
-            self._rank(claim, chosen, list(islice(scored, len(chosen)))) for claim, chosen in cases
-        )
+        findings = (_ranked(*case, list(islice(scored, len(case[2])))) for case in cases)
         return [list(islice(findings, len(kbs))) for _ in asked]
 
     def find_all(self, asked: Sequence[Query], kbs: Sequence[Searchable]) -> list[list[Findings]]:
@@ -84,57 +71,57 @@ class EvidenceFinder:
         return found
 
     def candidates(self, asked: Sequence[Query], kb: Searchable) -> list[list[Candidate]]:
-        """For each claim, the sentences to score: of every member's own top documents."""
-        selection, where = self._selection, self._options.where
-        chosen: list[list[Candidate]] = [[] for _ in asked]
-        for member in members_of(kb):
-            searches = retrieve(member, asked, selection.documents, where)
-            for found, query, hits in zip(chosen, asked, searches, strict=True):
-                if selection.whole_documents:
-                    found += (Candidate(hit, [(0, len(hit.text))], 0) for hit in hits)
-                else:
-                    found += rated_sentences(hits, _term_weights(query.claim.text, member))
-        budget = selection.sentences
-        return [most_promising(found, budget) if budget else found for found in chosen]
+        """For each claim, the sentences to score."""
+        return list(map(self._within_budget, self._retrieved(asked, kb)))
 
-    def _rank(
-        self, claim: Claim, candidates: Sequence[Candidate], scored: Sequence[tuple[float, bool]]
-    ) -> Findings:
-        order = sorted(range(len(candidates)), key=lambda place: -scored[place][0])
-        ranked: list[Sentence] = []
-        for place in order:
-            if len(ranked := shortlist(ranked)) == EVIDENCE_SENTENCES:
-                break
-            ranked.append(self._sentence(claim, candidates[place], scored[place][0]))
-        return Findings(
-            shortlist(ranked),
-            max((candidate.hit.score for candidate in candidates), default=0.0),
-            any(cut for _, cut in scored),
+    def _retrieved(self, asked: Sequence[Query], kb: Searchable) -> list[list[Candidate]]:
+        """For each claim, all the sentences of every member's own top documents."""
+        by_member = [self._sentences(asked, member) for member in members_of(kb)]
+        return [list(chain.from_iterable(some)) for some in zip(*by_member, strict=True)]
+
+    def _sentences(self, asked: Sequence[Query], kb: Searchable) -> list[list[Candidate]]:
+        """Where copies of one story fill the top of a search, it is made again, deeper."""
+        selection, lookup = self._selection, lookup_in(kb)
+        found: list[list[Candidate]] = [[] for _ in asked]
+        wanting = [at for at, query in enumerate(asked) if query.text]
+        for factor in _DEEPER if selection.sentences else _DEEPER[:1]:
+            depth, some = selection.documents * factor, [asked[at] for at in wanting]
+            searches = retrieve(kb, some, depth, self._where, selection.small) if some else []
+            crowded = []
+            for at, (hits, in_hand) in zip(wanting, searches, strict=True):
+                outlines = [selection.outline(hit, lookup, in_hand=in_hand) for hit in hits]
+                found[at] = list(rated(outlines, _term_weights(asked[at].text, kb)))
+                is_full = len(hits) == depth and not in_hand
+                if is_full and are_mostly_copies(found[at], selection.documents):
+                    crowded.append(at)
+            wanting = crowded
+        return found
+
+    def _within_budget(self, found: list[Candidate]) -> list[Candidate]:
+        if not self._selection.sentences:
+            return found
+        in_hand = all(one.outline.in_hand for one in found)
+        return most_promising(
+            found, self._selection.small if in_hand else self._selection.sentences
         )
 
-    def _sentence(self, claim: Claim, candidate: Candidate, score: float) -> Sentence:
-        hit, (start, end) = candidate.hit, candidate.spans[candidate.index]
-        evidence = Evidence(
-            hit.kb,
-            hit.id,
-            hit.title,
-            candidate.text,
-            start,
-            end,
-            hit.meta,
-            score,
-            before=candidate.neighbour(-1),
-            after=candidate.neighbour(1),
-        )
-        if not self._selection.in_context or score < RELEVANCE_BAR:
-            return Sentence(evidence, candidate.title, reported=False)
-        heading = "" if attribution.is_hearsay_title(candidate.title) else candidate.title
-        reported = attribution.only_reports(claim.text, hit.text, start, end)
-        return Sentence(evidence, heading, reported, attribution.relays_speech(hit.text))
+
+def _ranked(
+    claim: str,
+    retrieved: Sequence[Candidate],
+    chosen: Sequence[Candidate],
+    scored: Sequence[tuple[float, bool]],
+) -> Findings:
+    pairs = zip(chosen, scored, strict=True)
+    return Findings(
+        best_first(Sentence(claim, candidate, score) for candidate, (score, _) in pairs),
+        [outline.hit for outline in dict.fromkeys(one.outline for one in retrieved)],
+        any(cut for _, cut in scored),
+    )
 
 
 def _term_weights(claim: str, kb: Searchable) -> dict[str, float]:
     terms = sorted(term_set(claim))
     weights = rarities(kb, terms)
     total = sum(weights) or 1.0
-    return {term: rarity / total for term, rarity in zip(terms, weights, strict=True)}
+    return {term: weight / total for term, weight in zip(terms, weights, strict=True)}

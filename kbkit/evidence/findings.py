@@ -1,72 +1,144 @@
-"""What a knowledge base has on a claim: its best few sentences, scored."""
+"""What a knowledge base has on a claim: its sentences, scored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, islice
 
-from kbkit.evidence.candidates import titled
-from kbkit.records import Evidence
+from kbkit.evidence import reported
+from kbkit.evidence.candidates import Candidate
+from kbkit.evidence.outlines import Outline
+from kbkit.evidence.thresholds import RELEVANCE_BAR
+from kbkit.records import Evidence, Hit
+from kbkit.text.dates import Period
+from kbkit.text.passages import context_of
 
-RELEVANCE_BAR = 0.05
-"""The confidence from which a sentence counts as evidence, in verdicts and in coverage alike."""
 EVIDENCE_SENTENCES = 5
 
 _REPORTED_SENTENCES = 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Sentence:
-    """A scored sentence, with what a verifier needs to know of its document."""
+    """A candidate, and the scorer's confidence that it bears on the claim."""
 
-    evidence: Evidence
-    heading: str
-    """The title that a verifier may read with it."""
-    reported: bool
-    """Whether what it says on the claim's subject is in somebody else's voice."""
-    among_speech: bool = False
-    """Whether its document is largely about what people say."""
+    claim: str
+    candidate: Candidate
+    score: float
+
+    @property
+    def outline(self) -> Outline:
+        return self.candidate.outline
+
+    @property
+    def index(self) -> int:
+        return self.candidate.index
+
+    @property
+    def heading(self) -> str:
+        return self.outline.heading
 
     @property
     def passage(self) -> str:
-        return titled(self.heading, self.evidence.text)
+        """What a verifier reads of it alone."""
+        return self.outline.reading(self.outline.with_antecedent(self.index))
+
+    @cached_property
+    def reported(self) -> bool:
+        return cannot_support(self.claim, self.outline, self.index)
+
+    @property
+    def evidence(self) -> Evidence:
+        return quoted(self.outline, self.index, self.index, self.score)
 
 
-@dataclass(frozen=True, slots=True)
+def cannot_support(claim: str, outline: Outline, index: int) -> bool:
+    """Whether a statement is in somebody else's voice, or has lost a part that might deny it."""
+    return outline.in_context and (
+        index in outline.pieces
+        or reported.only_reports(claim, outline.text, outline.statements, index)
+    )
+
+
+def quoted(outline: Outline, first: int, last: int, score: float) -> Evidence:
+    """Statements `first` to `last`. What a neighbouring passage holds of them goes beside."""
+    hit, opening, closing = outline.hit, outline.statements[first], outline.statements[last]
+    start = max(opening.start, outline.offset)
+    end = max(start, min(closing.end, outline.offset + len(hit.text)))
+    day = outline.date
+    return Evidence(
+        hit.kb,
+        hit.id,
+        hit.title,
+        outline.text[start:end],
+        start - outline.offset,
+        end - outline.offset,
+        hit.meta,
+        score,
+        before=outline.text[opening.start : start].strip() or outline.words(first - 1),
+        after=outline.text[end : closing.end].strip() or outline.words(last + 1),
+        context=context_of(opening),
+        date=_written(day) if day else None,
+    )
+
+
+def _written(period: Period) -> str:
+    first, last = period.first.isoformat(), period.last.isoformat()
+    return next((first[:size] for size in (10, 7) if first[:size] == last[:size]), first[:4])
+
+
+@dataclass(frozen=True)
 class Findings:
     """What one knowledge base has on one claim."""
 
-    sentences: Sequence[Sentence] = ()
-    """The best few, best first, relevant or not."""
-    retrieval_score: float = 0.0
+    ranked: Sequence[Sentence] = ()
+    """All that were scored, best first."""
+    retrieved: Sequence[Hit] = ()
+    """What the search gave. The documents of a small knowledge base that it missed score 0."""
     claim_cut: bool = False
 
     @property
+    def retrieval_score(self) -> float:
+        return max((hit.score for hit in self.retrieved), default=0.0)
+
+    @property
+    def has_hits(self) -> bool:
+        return any(one.outline.hit.score or not one.outline.in_hand for one in self.ranked)
+
+    @property
     def confidence(self) -> float:
-        return self.sentences[0].evidence.score if self.sentences else 0.0
+        return self.ranked[0].score if self.ranked else 0.0
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """The best few, relevant or not."""
+        return list(islice(uncrowded(self.ranked), EVIDENCE_SENTENCES))
 
     @property
     def relevant(self) -> list[Sentence]:
-        return [found for found in self.sentences if found.evidence.score >= RELEVANCE_BAR]
+        return [found for found in self.sentences if found.score >= RELEVANCE_BAR]
+
+
+def uncrowded(ranked: Iterable[Sentence], most: int = _REPORTED_SENTENCES) -> Iterator[Sentence]:
+    """Quotations of a claim match it best of all, and must not crowd out what checks it."""
+    quotations = 0
+    for sentence in ranked:
+        quotations += (is_quoted := sentence.score >= RELEVANCE_BAR and sentence.reported)
+        if not is_quoted or quotations <= most:
+            yield sentence
 
 
 def pooled(findings: Sequence[Findings]) -> Findings:
-    """The best sentences of several knowledge bases together."""
+    """The sentences of several knowledge bases together."""
     distinct: dict[str, Sentence] = {}
-    for sentence in _best_first(chain.from_iterable(found.sentences for found in findings)):
-        distinct.setdefault(sentence.evidence.text, sentence)
+    for sentence in best_first(chain.from_iterable(found.ranked for found in findings)):
+        distinct.setdefault(sentence.candidate.text, sentence)
     return Findings(
-        shortlist(list(distinct.values())),
-        max(found.retrieval_score for found in findings),
+        list(distinct.values()),
+        [hit for found in findings for hit in found.retrieved],
         any(found.claim_cut for found in findings),
     )
 
 
-def _best_first(sentences: Iterable[Sentence]) -> list[Sentence]:
-    return sorted(sentences, key=lambda sentence: -sentence.evidence.score)
-
-
-def shortlist(ranked: Sequence[Sentence]) -> list[Sentence]:
-    """Quotations of a claim match it best of all, and must not crowd out what checks it."""
-    surplus = [sentence for sentence in ranked if sentence.reported][_REPORTED_SENTENCES:]
-    kept = [s for s in ranked if not any(s is other for other in surplus)]
-    return kept[:EVIDENCE_SENTENCES]
+def best_first(sentences: Iterable[Sentence]) -> list[Sentence]:
+    return sorted(sentences, key=lambda sentence: -sentence.score)

@@ -1,10 +1,11 @@
 """The settings of a claim-checking run."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from kbkit.errors import OptionError
+from kbkit.records import Verifier
 from kbkit.retrieval.protocol import Method, Where
 
 DEFAULT_SCORER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -12,7 +13,7 @@ DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 Pipeline = Literal["default", "paper"]
 Select = Literal["best", "all", "per-claim"]
-VerifierName = Literal["nli", "decker"]
+VerifierName = Literal["nli", "decker", "llm"]
 
 
 def check_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
@@ -31,8 +32,9 @@ class CheckOptions:
     where: Where | None = None
     before: str | None = None
     """A date, or the name of a date column of the claims."""
-    verifier: VerifierName = "nli"
+    verifier: VerifierName | Verifier = "nli"
     nli_model: str = DEFAULT_NLI
+    """The default one runs with kbkit's adapter, unless the pipeline is the paper's."""
     nli_labels: tuple[str, ...] | None = None
     """The NLI model's outputs in order, for a model whose own labels do not say."""
     graph: str | os.PathLike[str] | None = None
@@ -46,10 +48,21 @@ class CheckOptions:
     float32: bool = False
     ray: str | None = None
     """The address of a Ray cluster to run the models on."""
+    llm_url: str | None = field(default=None, repr=False)
+    """For the verifier `llm`, as in `LlmOptions`."""
+    llm_model: str | None = None
+    llm_key: str | None = field(default=None, repr=False)
+    llm_budget: int | None = None
 
     def __post_init__(self) -> None:
-        for name, kind in (("pipeline", Pipeline), ("select", Select), ("verifier", VerifierName)):
-            check_choice(name, getattr(self, name), get_args(kind))
+        check_choice("pipeline", self.pipeline, get_args(Pipeline))
+        check_choice("select", self.select, get_args(Select))
+        if isinstance(self.verifier, str):
+            check_choice("verifier", self.verifier, get_args(VerifierName))
+        elif not callable(getattr(self.verifier, "judge", None)):
+            raise OptionError(
+                f"the verifier {type(self.verifier).__name__} has no method judge(pairs)"
+            )
         if self.seed < 0:
             raise OptionError(f"the seed must not be negative, and is {self.seed}")
 

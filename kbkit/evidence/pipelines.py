@@ -1,28 +1,29 @@
 """The values that make evidence selection kbkit's own, or that of Stammbach et al."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
+from kbkit.evidence import outlines
 from kbkit.evidence.options import CheckOptions
+from kbkit.evidence.outlines import Outline
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """How much is retrieved and scored, and what is read with each sentence."""
-
     documents: int = 10
+    outline: Callable[..., Outline] = outlines.in_context
+    """How a document is cut up for scoring."""
     sentences: int | None = 12
-    """How many are scored for each claim and knowledge base. None is all."""
-    whole_documents: bool = False
-    """Whether a document is scored as one piece."""
-    in_context: bool = True
-    """Whether a sentence is read with its context, and somebody else's words are told apart."""
+    """How many distinct ones are scored for each claim and knowledge base. None is all."""
+    small: int = 40
+    """A knowledge base of no more sentences than this is scored whole, with no search to pass."""
 
 
-_PAPER = Selection(documents=5, sentences=None, in_context=False)
-_DECKER_PAPER = Selection(documents=5, sentences=None, whole_documents=True, in_context=False)
+_PAPER = Selection(documents=5, outline=outlines.by_sentence, sentences=None, small=0)
 
 
 def selection_of(options: CheckOptions) -> Selection:
     if options.pipeline == "default":
         return Selection()
-    return _DECKER_PAPER if options.verifier == "decker" else _PAPER
+    # Decker's paper retrieves passages, not sentences.
+    return replace(_PAPER, outline=outlines.as_a_whole) if options.verifier == "decker" else _PAPER

@@ -6,8 +6,19 @@ from statistics import fmean
 from msgspec import structs
 
 from kbkit.reports.of_verdicts import LABEL_NAMES
-from kbkit.reports.report import Point, Report, Scatter, Section, Table, Value, counted
-from kbkit.suitability.evaluation import Cell, Correlation, Evaluation
+from kbkit.reports.report import (
+    Entry,
+    Point,
+    Report,
+    Scatter,
+    Section,
+    Table,
+    Value,
+    counted,
+    quote,
+)
+from kbkit.suitability.diagnosis import Cause
+from kbkit.suitability.results import Cell, Correlation, Evaluation, Row
 
 type Rows = Mapping[tuple[str, str], Sequence[Cell]]
 
@@ -37,6 +48,7 @@ def evaluation_report(evaluation: Evaluation, provenance: Mapping[str, str]) -> 
         f"counting equally. Always answering a set's commonest label gives {majority:.0%}.",
         sections=[
             _accuracy(evaluation, rows),
+            *_causes(evaluation),
             _correlations(evaluation),
             _quality(evaluation),
             Section(
@@ -45,7 +57,7 @@ def evaluation_report(evaluation: Evaluation, provenance: Mapping[str, str]) -> 
                 [_confusion(cell) for cell in evaluation.cells],
             ),
         ],
-        entries=[],
+        entries=list(map(_entry, evaluation.rows)),
         provenance=provenance,
         data=structs.asdict(evaluation),
         sheet=[
@@ -90,6 +102,52 @@ def _accuracy(evaluation: Evaluation, rows: Rows) -> Section:
         [Table(["Knowledge base", *(task.name for task in evaluation.tasks), "Mean"], table)],
         brief=True,
     )
+
+
+def _causes(evaluation: Evaluation) -> list[Section]:
+    rows = [
+        [
+            Value(cell.claims),
+            Value(cell.kb),
+            *(Value(f"{x:.0%}") for x in (gold.in_kb, gold.document_recall, gold.sentence_recall)),
+            Value(f"{gold.fever_score:.0%}"),
+        ]
+        for cell in evaluation.cells
+        if (gold := cell.gold) and cell.kind == "kb"
+    ]
+    errors = [
+        [Value(cell.claims), Value(cell.kb), *(Value(f"{n:,}") for n in cell.errors.values())]
+        for cell in evaluation.cells
+        if cell.gold and cell.kind == "kb"
+    ]
+    names = ["Claims", "Knowledge base"]
+    recalls = ["Evidence there", "Document recall", "Sentence recall", "FEVER score"]
+    tables = [
+        Table([*names, *recalls], rows, names=2),
+        Table([*names, *(cause.capitalize() for cause in Cause)], errors, names=2),
+    ]
+    text = (
+        "The share of claims whose gold evidence the knowledge base has, that search finds, and "
+        "that is among the five best sentences. Then the wrong verdicts, by the step that failed."
+    )
+    return [Section("Why verdicts went wrong", text, tables, brief=True)] if rows else []
+
+
+def _entry(row: Row) -> Entry:
+    outcome = "" if row.right else f" The truth is {_name(row.truth).lower()}."
+    return Entry(
+        id=row.id,
+        claim=row.claim,
+        status="Right" if row.right else "Wrong",
+        tone="supports" if row.right else "refutes",
+        tags=[row.cause.capitalize()] if row.cause else [],
+        note=f"{row.claims} on {row.kb}: {_name(row.label).lower()}.{outcome}",
+        quotes=[quote(found, (found.stance or "").lower()) for found in row.evidence],
+    )
+
+
+def _name(truth: str) -> str:
+    return truth.replace("_", " ").capitalize()
 
 
 def _correlations(evaluation: Evaluation) -> Section:
@@ -148,7 +206,7 @@ def _quality(evaluation: Evaluation) -> Section:
 def _confusion(cell: Cell) -> Table:
     total = sum(sum(row.values()) for row in cell.confusion.values())
     rows = [
-        [Value(LABEL_NAMES[label]), *(Value(f"{n:,}", shade=n / total) for n in row.values())]
+        [Value(_name(label)), *(Value(f"{n:,}", shade=n / total) for n in row.values())]
         for label, row in cell.confusion.items()
     ]
     return Table(["Truth", *LABEL_NAMES.values()], rows, caption=f"{cell.claims} on {cell.kb}")

@@ -32,10 +32,13 @@ class InHand:
     """The same documents for any query."""
 
     documents: Sequence[Document]
+    score: float
     reach: int = 0
 
     def rank(self, queries: Sequence[str], k: int, weighting: Weighting) -> list[Results]:
-        return [Results([1.0] * len(self.documents), self.documents.__getitem__) for _ in queries]
+        return [
+            Results([self.score] * len(self.documents), self.documents.__getitem__) for _ in queries
+        ]
 
 
 @dataclass(frozen=True, slots=True)

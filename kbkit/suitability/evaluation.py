@@ -1,130 +1,146 @@
 """Accuracy of labelled claim sets on each knowledge base, and how well fit foretells it."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Literal
-
-import numpy as np
-from msgspec import Struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
 
 from kbkit.evidence.finder import steps
 from kbkit.evidence.findings import Findings, pooled
+from kbkit.evidence.retrieving import Searchable
 from kbkit.progress import stage
-from kbkit.records import Label, Result, Verdict
+from kbkit.records import Claim, Label, Verdict
 from kbkit.suitability import metrics
+from kbkit.suitability.diagnosis import Cause, Recall, recall_of
 from kbkit.suitability.profile import Survey
+from kbkit.suitability.results import Cell, Correlation, Evaluation, GoldScores, Kind, Row, Task
 from kbkit.suitability.statistics import correlation, estimate
 from kbkit.verification.cases import Case, Decider
 
-Kind = Literal["kb", "none", "all", "best-per-task", "best-per-claim"]
 
-_ROW_NAMES: dict[Kind, str] = {
-    "none": "None",
-    "all": "All",
-    "best-per-task": "Best Evidence (task)",
-    "best-per-claim": "Best Evidence (claim)",
-}
+@dataclass(frozen=True, slots=True)
+class Graded:
+    """A verdict beside the truth."""
 
+    claim: Claim
+    findings: Findings
+    verdict: Verdict
+    recall: Recall | None
 
-class Cell(Result, frozen=True):
-    """One claim set on one knowledge base, or on one way of choosing among them."""
+    @property
+    def right(self) -> bool:
+        return metrics.is_right(metrics.truth_of(self.claim), self.verdict.label)
 
-    claims: str
-    kb: str
-    accuracy: float
-    interval: tuple[float, float]
-    macro_f1: float
-    fit: float
-    kind: Kind
-    top_bm25: float
-    calibration_error: float
-    decided: int
-    """Verdicts of SUPPORTED or REFUTED."""
-    trusted: int
-    """Those of them not marked for review."""
-    trusted_right: int
-    confusion: metrics.Confusion
+    @property
+    def cause(self) -> Cause | None:
+        if self.right:
+            return None
+        if self.recall:
+            return self.recall.cause
+        return Cause.MISJUDGED if self.claim.label is Label.NOT_ENOUGH_INFO else None
 
 
-class Task(Struct, frozen=True):
-    """A claim set, with the accuracy of always answering its commonest label."""
-
-    name: str
-    claims: int
-    majority_label: Label
-    majority_accuracy: float
-    recommended: list[str]
+type TaskResult = tuple[Task, list[Cell], list[Row]]
 
 
-class Correlation(Struct, frozen=True):
-    """Pearson's r with accuracy, over the cells of single knowledge bases."""
-
-    pooled: float | None
-    within_task: float | None
-
-
-class Evaluation(Result, frozen=True):
-    cells: list[Cell]
-    tasks: list[Task]
-    fit_correlation: Correlation
-    bm25_correlation: Correlation
-
-
-def evaluate_task(name: str, scored: Survey, decider: Decider) -> tuple[Task, list[Cell]]:
-    truth = [claim.label for claim in scored.claims if claim.label]
-    rows, order = scored.findings, scored.ranking.order
-
-    def cell(kb: str, kind: Kind, findings: Sequence[Findings]) -> Cell:
-        verdicts: list[Verdict] = []
-        with stage(f"Checking {name} on {kb}", len(findings)) as advance:
-            for step in steps(list(map(Case, scored.claims, findings, strict=True))):
-                verdicts += decider.decide(step)
-                advance(len(step))
-        return _measure(name, kb, kind, truth, findings, verdicts)
-
-    cells = [cell(kb, "kb", [row[at] for row in rows]) for at, kb in enumerate(scored.names)]
-    choices: dict[Kind, list[Findings]] = {"none": [Findings() for _ in rows]}
+def evaluate_task(name: str, scored: Survey, decider: Decider) -> TaskResult:
+    found, best = scored.findings, scored.ranking.order[0]
+    ways: list[tuple[str, Kind, Sequence[Searchable], list[Findings]]] = [
+        (kb, "kb", [scored.kbs[at]], [row[at] for row in found])
+        for at, kb in enumerate(scored.names)
+    ]
+    ways.append(("None", "none", [], [Findings() for _ in found]))
     if len(scored.kbs) > 1:
-        choices["all"] = [pooled(row) for row in rows]
-        choices["best-per-task"] = [row[order[0]] for row in rows]
-        choices["best-per-claim"] = [max(row, key=lambda found: found.confidence) for row in rows]
-    cells += [cell(_ROW_NAMES[kind], kind, findings) for kind, findings in choices.items()]
-    label, count = Counter(truth).most_common(1)[0]
+        surest = [max(row, key=lambda one: one.confidence) for row in found]
+        ways += [
+            ("All", "all", scored.kbs, list(map(pooled, found))),
+            ("Best Evidence (task)", "best-per-task", *ways[best][2:]),
+            ("Best Evidence (claim)", "best-per-claim", scored.kbs, surest),
+        ]
+    cells, rows = [], []
+    for kb, kind, searched, findings in ways:
+        cases = list(map(Case, scored.claims, findings, strict=True))
+        graded = list(_graded(f"Checking {name} on {kb}", cases, searched, decider))
+        cells.append(_cell(name, kb, kind, graded))
+        rows += [_row(name, kb, one) for one in graded if kind == "kb"]
+    truth, count = Counter(map(metrics.truth_of, scored.claims)).most_common(1)[0]
     recommended = [scored.names[kb] for kb in scored.ranking.recommended()]
-    return Task(name, len(truth), label, count / len(truth), recommended), cells
+    return Task(name, len(found), truth, count / len(found), recommended), cells, rows
 
 
-def _measure(
-    name: str,
-    kb: str,
-    kind: Kind,
-    truth: Sequence[Label],
-    findings: Sequence[Findings],
-    verdicts: Sequence[Verdict],
-) -> Cell:
-    right = [verdict.label is label for verdict, label in zip(verdicts, truth, strict=True)]
-    decided = [at for at, v in enumerate(verdicts) if v.label is not Label.NOT_ENOUGH_INFO]
-    trusted = [at for at in decided if not verdicts[at].review]
-    accuracy, confusion = estimate(right), metrics.confusion(truth, verdicts)
+def _graded(
+    label: str, cases: Sequence[Case], kbs: Sequence[Searchable], decider: Decider
+) -> Iterator[Graded]:
+    with stage(label, len(cases)) as advance:
+        for step in steps(cases):
+            for case, verdict in zip(step, decider.decide(step), strict=True):
+                needs_evidence = case.claim.label is not Label.NOT_ENOUGH_INFO
+                recall = (
+                    recall_of(case.claim, case.findings, verdict, kbs) if needs_evidence else None
+                )
+                yield Graded(case.claim, case.findings, verdict, recall)
+            advance(len(step))
+
+
+def _row(name: str, kb: str, one: Graded) -> Row:
+    claim, verdict = one.claim, one.verdict
+    outcome = verdict.label, one.right, verdict.review, one.cause, verdict.evidence
+    return Row(name, kb, claim.id, claim.text, metrics.truth_of(claim), *outcome)
+
+
+def _cell(name: str, kb: str, kind: Kind, graded: Sequence[Graded]) -> Cell:
+    decided = [one for one in graded if one.verdict.label is not Label.NOT_ENOUGH_INFO]
+    trusted = [one for one in decided if not one.verdict.review]
+    # A claim that is left open for want of evidence is given no confidence to be wrong about.
+    weighed = [one for one in graded if one.verdict.evidence or one.verdict.flags]
+    accuracy = estimate([one.right for one in graded])
+    confusion = metrics.confusion(
+        [metrics.truth_of(one.claim) for one in graded], [one.verdict for one in graded]
+    )
+    causes = Counter(one.cause for one in graded)
     return Cell(
         claims=name,
         kb=kb,
         accuracy=accuracy.mean,
         interval=accuracy.interval,
         macro_f1=metrics.macro_f1(confusion),
-        fit=float(np.mean([found.confidence for found in findings])),
+        fit=fmean(one.findings.confidence for one in graded),
         kind=kind,
-        top_bm25=float(np.mean([found.retrieval_score for found in findings])),
-        calibration_error=metrics.calibration_error(right, verdicts),
+        top_bm25=fmean(one.findings.retrieval_score for one in graded),
+        calibration_error=metrics.calibration_error(
+            [one.right for one in weighed], [one.verdict for one in weighed]
+        ),
         decided=len(decided),
         trusted=len(trusted),
-        trusted_right=sum(right[at] for at in trusted),
+        trusted_right=sum(one.right for one in trusted),
         confusion=confusion,
+        balanced_accuracy=metrics.balanced_accuracy(confusion),
+        false_supported=metrics.false_supported(confusion),
+        gold=_gold_scores(graded),
+        errors={cause: causes[cause] for cause in Cause},
     )
 
 
-def conclude(results: Sequence[tuple[Task, list[Cell]]]) -> Evaluation:
-    cells = [cell for _, of_task in results for cell in of_task]
+def _gold_scores(graded: Sequence[Graded]) -> GoldScores | None:
+    if not (recalls := [one.recall for one in graded if one.recall]):
+        return None
+    shown = (
+        one.claim.label is Label.NOT_ENOUGH_INFO or bool(one.recall and one.recall.predicted)
+        for one in graded
+    )
+    return GoldScores(
+        claims=len(recalls),
+        in_kb=fmean(one.in_kb for one in recalls),
+        document_recall=fmean(one.retrieved for one in recalls),
+        sentence_recall=fmean(one.predicted for one in recalls),
+        fever_score=fmean(
+            one.right and is_shown for one, is_shown in zip(graded, shown, strict=True)
+        ),
+    )
+
+
+def conclude(results: Sequence[TaskResult]) -> Evaluation:
+    cells = [cell for _, of_task, _ in results for cell in of_task]
     single = [cell for cell in cells if cell.kind == "kb"]
     accuracies, tasks = [cell.accuracy for cell in single], [cell.claims for cell in single]
 
@@ -133,7 +149,8 @@ def conclude(results: Sequence[tuple[Task, list[Cell]]]) -> Evaluation:
 
     return Evaluation(
         cells,
-        [task for task, _ in results],
+        [task for task, _, _ in results],
         with_accuracy([cell.fit for cell in single]),
         with_accuracy([cell.top_bm25 for cell in single]),
+        [row for _, _, rows in results for row in rows],
     )

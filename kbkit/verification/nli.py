@@ -1,54 +1,66 @@
-"""Verdicts from an NLI model: kbkit's own way, and the paper's."""
+"""A natural language inference (NLI) model as a verifier."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from kbkit.errors import ModelError
 from kbkit.evidence.options import CheckOptions
-from kbkit.records import Verdict
-from kbkit.verification.cases import Case
-from kbkit.verification.dossier import Dossier, compile_dossiers, hear
-from kbkit.verification.head import weigher
-from kbkit.verification.readings import NliModel
-from kbkit.verification.verdicts import hear_rivals, reach_verdict
+from kbkit.models.checkpoint import Checkpoint
+from kbkit.models.remote import runner_for
+from kbkit.models.runner import Runner, RunOptions
+from kbkit.records import Label
+from kbkit.verification.verifier import (
+    LABELS,
+    Pair,
+    Probabilities,
+    as_mapping,
+    meaning_of,
+    softmax,
+)
 
 
 class NliVerifier:
-    """Reads the relevant sentences one by one and together, and weighs the readings."""
+    def __init__(
+        self, checkpoint: Checkpoint, options: CheckOptions, runner: Runner | None = None
+    ) -> None:
+        self.name = f"{checkpoint.name} at {checkpoint.revision}"
+        outputs, names = len(checkpoint.labels), options.nli_labels or checkpoint.labels
+        if outputs not in (2, 3):
+            raise ModelError(
+                f"{checkpoint.name} has {outputs} outputs; an NLI model has three (entailment, "
+                "neutral and contradiction) or two (entailment and its absence)"
+            )
+        if len(meanings := _meanings(names)) != outputs:
+            example = (
+                "entailment,neutral,contradiction" if outputs == 3 else "unsupported,supported"
+            )
+            raise ModelError(
+                f"the labels {', '.join(names)} do not say which output of {checkpoint.name} is "
+                f"which. Give their order, as in --nli-labels {example}"
+            )
+        self.can_refute = Label.REFUTED in meanings
+        self._to_labels = np.array([[one is label for label in LABELS] for one in meanings], float)
+        run = RunOptions(device=options.device, float32=options.float32)
+        self._runner = runner or runner_for(checkpoint, run, options.ray)
 
-    def __init__(self, options: CheckOptions) -> None:
-        self.model = NliModel(options)
-        self.description = f"{self.model.checkpoint.name} at {self.model.checkpoint.revision}"
-        self._binary = options.binary
-        self._weigh = weigher(self.model, binary=options.binary)
-
-    def decide(self, cases: Sequence[Case]) -> list[Verdict]:
-        claims = [case.claim.text for case in cases]
-        evidence = [case.findings.relevant for case in cases]
-        dossiers = compile_dossiers(self.model, claims, evidence, alone=self._binary)
-        rivals = hear_rivals(self.model, cases)
-        return [
-            reach_verdict(case, dossier, self._weigh(dossier), others)
-            for case, dossier, others in zip(cases, dossiers, rivals, strict=True)
-        ]
+    def judge(self, pairs: Sequence[Pair]) -> list[Probabilities]:
+        outputs = self._runner.run([(passage, claim) for claim, passage in pairs])
+        rows = softmax(outputs.logits) @ self._to_labels
+        cut = outputs.cut[:, 1].tolist()
+        return [as_mapping(row, claim_cut=is_cut) for row, is_cut in zip(rows, cut, strict=True)]
 
 
-class PaperVerifier:
-    """The five best sentences joined, relevant or not, and the model's own answer."""
+def is_nli(checkpoint: Checkpoint) -> bool:
+    """Whether its outputs are named as a three-way NLI model's are."""
+    return len(_meanings(checkpoint.labels)) == len(LABELS)
 
-    def __init__(self, options: CheckOptions) -> None:
-        self.model = NliModel(options)
-        self.description = f"{self.model.checkpoint.name} at {self.model.checkpoint.revision}"
-        self._allowed = np.array([1.0, 1.0, 0.0 if options.binary else 1.0])
 
-    def decide(self, cases: Sequence[Case]) -> list[Verdict]:
-        claims = [case.claim.text for case in cases]
-        evidence = [case.findings.sentences for case in cases]
-        joined = [[" ".join(sentence.passage for sentence in some)] for some in evidence]
-        heard = hear(self.model, claims, evidence)
-        verdicts = []
-        for case, (joint,), some in zip(cases, self.model.read(claims, joined), heard, strict=True):
-            odds = joint.probabilities * self._allowed
-            dossier = Dossier(case.claim.text, some, joint, None)
-            verdicts.append(reach_verdict(case, dossier, odds / odds.sum(), ()))
-        return verdicts
+def _meanings(names: Sequence[str]) -> list[Label]:
+    """The label that each output stands for, or none if the names do not say."""
+    meanings = [label for label in map(meaning_of, names) if label]
+    if not len(names) == len(set(meanings)) > 1 or Label.SUPPORTED not in meanings:
+        return []
+    if len(meanings) == 2:  # Whatever it calls the other class, it was not taught to tell why.
+        return [one if one is Label.SUPPORTED else Label.NOT_ENOUGH_INFO for one in meanings]
+    return meanings

@@ -1,87 +1,89 @@
-"""From any verifier's probabilities to a verdict, with its reason and its flags for review."""
+"""From any decider's outcome to a verdict, with its reason and its flags for review."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
-from msgspec import structs
-from numpy.typing import NDArray
-
-from kbkit.evidence.findings import RELEVANCE_BAR
-from kbkit.records import Evidence, Flag, Label, Reason, Stance, Verdict
+from kbkit.records import Claim, Evidence, Flag, Label, Reason, Stance, Verdict
 from kbkit.verification.cases import Case
-from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.readings import LABELS, NliModel
+from kbkit.verification.verifier import LABELS, Floats
+from kbkit.verification.weighing import UNSETTLED
 
-SURE = 0.7
-"""The confidence below which a verdict is marked for review."""
-
-_RIVAL_SENTENCES = 2
 FOR_AND_AGAINST = {
     Label.SUPPORTED: (Stance.SUPPORTS, Stance.REFUTES),
     Label.REFUTED: (Stance.REFUTES, Stance.SUPPORTS),
 }
 
 
-def hear_rivals(model: NliModel, cases: Sequence[Case]) -> list[list[Witness]]:
-    elsewhere = [
-        [sentence for rival in case.rivals for sentence in rival.relevant[:_RIVAL_SENTENCES]]
-        for case in cases
-    ]
-    return hear(model, [case.claim.text for case in cases], elsewhere)
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    probabilities: Floats
+    evidence: Sequence[Evidence]
+    elsewhere: Sequence[Evidence] = ()
+    """From the knowledge bases that were not chosen."""
+    sources: int = 0
+    flags: Sequence[Flag] = ()
+    claim_cut: bool = False
+    in_order: bool = False
+    """Whether the evidence must stay as it is. Otherwise what backs the verdict comes first."""
 
 
-def reach_verdict(
-    case: Case, dossier: Dossier, probabilities: NDArray[np.float64], rivals: Sequence[Witness]
-) -> Verdict:
+def reach_verdict(case: Case, outcome: Outcome, sure: float) -> Verdict:
+    probabilities = outcome.probabilities
     label = LABELS[int(probabilities.argmax())]
-    has_evidence = dossier.joint is not None and case.findings.confidence >= RELEVANCE_BAR
-    witnesses = [*dossier.witnesses, *_dissent(dossier, rivals)]
-    readings = [dossier.joint, dossier.alone, *(witness.reading for witness in witnesses)]
-    flags = _disagreement(witnesses)
-    if label is not Label.NOT_ENOUGH_INFO:
-        backing, _ = FOR_AND_AGAINST[label]
-        if not has_evidence:
-            flags.append(Flag.NO_EVIDENCE)
-        elif not any(w.stance is backing and not w.sentence.reported for w in dossier.witnesses):
-            flags.append(Flag.UNBACKED)
-        if probabilities.max() < SURE:
+    evidence = [*outcome.evidence, *_dissent(outcome.evidence, outcome.elsewhere)]
+    sides = FOR_AND_AGAINST.get(label, (Stance.SUPPORTS, Stance.REFUTES))
+    if not outcome.in_order:
+        evidence.sort(key=lambda one: sides.index(one.stance) if one.stance in sides else 2)
+    has_evidence = bool(outcome.sources) or any(not s.reported for s in case.findings.relevant)
+    flags = [*_disagreement(evidence), *outcome.flags]
+    if label in FOR_AND_AGAINST:
+        if not outcome.sources:
+            flags.append(Flag.UNBACKED if has_evidence else Flag.NO_EVIDENCE)
+        if probabilities.max() < sure:
             flags.append(Flag.UNSURE)
-    if case.findings.claim_cut or any(reading and reading.claim_cut for reading in readings):
+    if case.findings.claim_cut or outcome.claim_cut:
         flags.append(Flag.CLAIM_CUT)
     return Verdict(
         id=case.claim.id,
         claim=case.claim.text,
         label=label,
-        probabilities=dict(zip(LABELS, probabilities.round(6).tolist(), strict=True)),
-        reason=None if has_evidence and label in FOR_AND_AGAINST else _reason(case),
+        probabilities=_by_label(probabilities),
+        reason=None if has_evidence and label in FOR_AND_AGAINST else _reason(case, evidence),
         review=bool(flags),
-        evidence=list(map(_with_stance, witnesses)),
+        evidence=evidence,
         flags=flags,
+        sources=outcome.sources,
     )
 
 
-def _reason(case: Case) -> Reason:
-    if not case.findings.sentences:
-        return Reason.NO_HITS
-    return Reason.UNDECIDED if case.findings.relevant else Reason.NOTHING_RELEVANT
+def unchecked(claim: Claim) -> Verdict:
+    """What stands in the place of a blank claim, so that results line up with the input."""
+    label, reason = Label.NOT_ENOUGH_INFO, Reason.BLANK
+    return Verdict(claim.id, claim.text, label, _by_label(UNSETTLED), reason, False, [])
 
 
-def _dissent(dossier: Dossier, rivals: Sequence[Witness]) -> list[Witness]:
-    """A sentence from another knowledge base that says the opposite of one in the dossier."""
-    held = {witness.stance for witness in dossier.witnesses}
+def _by_label(probabilities: Floats) -> dict[Label, float]:
+    return dict(zip(LABELS, probabilities.round(6).tolist(), strict=True))
+
+
+def _reason(case: Case, evidence: Sequence[Evidence]) -> Reason:
+    if case.findings.relevant or any(one.stance is not Stance.NEUTRAL for one in evidence):
+        return Reason.UNDECIDED
+    return Reason.NOTHING_RELEVANT if case.findings.has_hits else Reason.NO_HITS
+
+
+def _dissent(evidence: Sequence[Evidence], elsewhere: Sequence[Evidence]) -> list[Evidence]:
+    """Words from another knowledge base that say the opposite of some of the evidence."""
+    held = {one.stance for one in evidence}
     opposed = {against for backing, against in FOR_AND_AGAINST.values() if backing in held} - held
-    return [rival for rival in rivals if rival.stance in opposed][:1]
+    return [one for one in elsewhere if one.stance in opposed][:1]
 
 
-def _disagreement(witnesses: Sequence[Witness]) -> list[Flag]:
+def _disagreement(evidence: Sequence[Evidence]) -> list[Flag]:
     backers, opponents = (
-        {witness.sentence.evidence.kb for witness in witnesses if witness.stance is stance}
+        {one.kb for one in evidence if one.stance is stance}
         for stance in (Stance.SUPPORTS, Stance.REFUTES)
     )
     if not (backers and opponents):
         return []
     return [Flag.SENTENCES_DISAGREE if backers == opponents else Flag.KBS_DISAGREE]
-
-
-def _with_stance(witness: Witness) -> Evidence:
-    return structs.replace(witness.sentence.evidence, stance=witness.stance)

@@ -11,21 +11,25 @@ from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.evidence.options import CheckOptions
+from kbkit.evidence.thresholds import Thresholds
 from kbkit.graph.graph import Graph
+from kbkit.models.checkpoint import locate
 from kbkit.models.loading import is_lean_classifier
-from kbkit.records import Explanation, Label, Verdict
+from kbkit.records import Evidence, Explanation, Verdict
 from kbkit.verification.cases import Case
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Example, Feed, concepts_of, texts_of
-from kbkit.verification.dossier import Dossier, Witness, hear
-from kbkit.verification.readings import LABELS, NliModel, Reading, is_nli, softmax
-from kbkit.verification.verdicts import FOR_AND_AGAINST, SURE, hear_rivals, reach_verdict
+from kbkit.verification.nli import NliVerifier, is_nli
+from kbkit.verification.stances import documents_backing, from_rivals, with_stances
+from kbkit.verification.verdicts import Outcome, reach_verdict
+from kbkit.verification.verifier import LABELS, softmax
+from kbkit.verification.weighing import UNSETTLED
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Answer
 
 log = logging.getLogger(__name__)
 
-_UNSETTLED = np.array([label is Label.NOT_ENOUGH_INFO for label in LABELS], np.float64)
+_SURE = Thresholds().sure
 
 
 class DeckerVerifier:
@@ -46,10 +50,10 @@ class DeckerVerifier:
             log.warning("This Decker was trained on the facts of --pipeline %s.", pipeline)
         if decker.joint and is_lean_classifier(trained.encoder) and is_nli(trained.encoder):
             # The pass that gives a fact its vector gives its stance too, so no second model runs.
-            own = replace(options, nli_model=trained.encoder.name, nli_labels=None)
-            self._stances = NliModel(own, self._feed.encoder)
+            own = replace(options, nli_labels=None)
+            self._stances = NliVerifier(trained.encoder, own, self._feed.encoder)
         else:
-            self._stances = NliModel(options)
+            self._stances = NliVerifier(locate(options.nli_model), options)
 
     def decide(self, cases: Sequence[Case]) -> list[Verdict]:
         if not cases:
@@ -67,10 +71,10 @@ class DeckerVerifier:
             [*example.facts, *(one for one in case.findings.relevant if one.reported)]
             for case, example in zip(cases, examples, strict=True)
         ]
-        witnesses = hear(self._stances, [case.claim.text for case in cases], quoted)
-        rivals = hear_rivals(self._stances, cases)
+        evidence = with_stances(self._stances, cases, quoted)
+        rivals = from_rivals(self._stances, cases)
         return list(
-            map(self._verdict, cases, odds, cut, witnesses, rivals, explanations, strict=True)
+            map(self._verdict, cases, odds, cut, evidence, rivals, explanations, strict=True)
         )
 
     def _ask(self, examples: Sequence[Example]) -> tuple[Answer, list[bool]]:
@@ -95,28 +99,21 @@ class DeckerVerifier:
         case: Case,
         odds: NDArray[np.float64],
         cut: bool,
-        witnesses: Sequence[Witness],
-        rivals: Sequence[Witness],
+        evidence: Sequence[Evidence],
+        rivals: Sequence[Evidence],
         explanation: Explanation,
     ) -> Verdict:
         if self._options.binary:
-            odds = odds * (1 - _UNSETTLED)
-        elif not (explanation.facts and case.findings.relevant) or _is_a_hunch(odds, witnesses):
-            odds = _UNSETTLED
-        reading = Reading(odds / odds.sum(), np.zeros(0, np.float16), cut)
-        joint, alone = (reading, None) if explanation.facts else (None, reading)
-        dossier = Dossier(case.claim.text, witnesses, joint, alone)
-        verdict = reach_verdict(case, dossier, reading.probabilities, rivals)
-        return structs.replace(verdict, explanation=explanation)
-
-
-def _is_a_hunch(odds: NDArray[np.float64], witnesses: Sequence[Witness]) -> bool:
-    """Whether the model leans one way without being sure, and no fact is on that side."""
-    label = LABELS[int(odds.argmax())]
-    if label not in FOR_AND_AGAINST or odds.max() >= SURE:
-        return False
-    backing, _ = FOR_AND_AGAINST[label]
-    return not any(witness.stance is backing for witness in witnesses)
+            odds = odds * (1 - UNSETTLED)
+        sources = documents_backing(LABELS[int(odds.argmax())], evidence)
+        is_a_hunch = odds.argmax() < 2 and odds.max() < _SURE and not sources
+        has_facts = explanation.facts and case.findings.relevant
+        if not self._options.binary and (is_a_hunch or not has_facts):
+            odds, sources = UNSETTLED, 0
+        outcome = Outcome(
+            odds / odds.sum(), evidence, rivals, sources, claim_cut=cut, in_order=True
+        )
+        return structs.replace(reach_verdict(case, outcome, _SURE), explanation=explanation)
 
 
 def _explain(example: Example, on_facts: torch.Tensor, on_concepts: torch.Tensor) -> Explanation:
