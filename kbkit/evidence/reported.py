@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from kbkit.evidence import reporting_words as listed
 from kbkit.evidence.voices import cues, is_evidence, quotations, reported_spans
 from kbkit.text import tables, wordlists
-from kbkit.text.analyzer import terms
+from kbkit.text.analyzer import term_set
 from kbkit.text.passages import antecedent, statement_text
 from kbkit.text.structure import Kind, Statement
 from kbkit.text.wordlists import any_of
@@ -39,21 +39,21 @@ _QUOTED_TITLE = re.compile(r"(?:[A-Z][\w.'’-]*+ ?){1,4}: (?:\S++ ){3}\S")
 def only_reports(claim: str, text: str, statements: Sequence[Statement], index: int) -> bool:
     """Whether some of what a statement says on the claim's subject is in another voice alone."""
     statement = statements[index]
-    words, wanted = statement_text(text, statement), set(terms(claim))
+    words, wanted = statement_text(text, statement), term_set(claim)
     if _is_doubted(statement):
         return True
     if said := cues(claim):
         # A report bears out a claim about what somebody said, unless it has that at second hand.
-        speaker, told = set(terms(claim[: said[0].start()])), cues(words)
+        speaker, told = term_set(claim[: said[0].start()]), cues(words)
         if statement.speaker:
-            return bool(speaker) and speaker.isdisjoint(terms(statement.speaker))
-        return len(told) > 1 and speaker.isdisjoint(terms(words[: told[0].start()]))
+            return bool(speaker) and speaker.isdisjoint(term_set(statement.speaker))
+        return len(told) > 1 and speaker.isdisjoint(term_set(words[: told[0].start()]))
     if statement.is_question or statement.speaker or _is_disowned(text, statements, index):
         return True
     if _is_introduced_as_speech(statement, words) or _is_only_raised(wanted, statement, words):
         return True
     own, reported = _voices(text, statements, index)
-    return bool(reported) and not wanted & set(terms(reported)) < wanted & set(terms(own))
+    return bool(reported) and not wanted & term_set(reported) < wanted & term_set(own)
 
 
 def relays_speech(text: str) -> bool:
@@ -98,7 +98,7 @@ def _is_only_raised(wanted: set[str], statement: Statement, words: str) -> bool:
     asked = _YES_OR_NO.search if not _ANSWER.match(words) else lambda _: None
     pieces = (statement.lead_in, *statement.headings)
     raised = " ".join(piece for piece in pieces if asked(piece) or _DOUBTED_LABEL.search(piece))
-    return 2 * len(wanted.intersection(terms(words))) < len(wanted.intersection(terms(raised)))
+    return 2 * len(wanted & term_set(words)) < len(wanted & term_set(raised))
 
 
 def _is_disowned(text: str, statements: Sequence[Statement], index: int) -> bool:

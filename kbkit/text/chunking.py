@@ -1,21 +1,23 @@
 """Long texts cut between statements into chunks that each keep their context."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, takewhile
+from operator import attrgetter
 
 from kbkit.text.blocks import has_ended
 from kbkit.text.excerpts import excerpt
-from kbkit.text.passages import statement_text
-from kbkit.text.structure import Kind, Statement, statements
+from kbkit.text.structure import Kind, Statement, stretches
 
 # A chunk may exceed its size to be a tenth as long as the context beyond this that it repeats.
 _FREE_CONTEXT = 2000
+_CONTEXT = attrgetter("block", "kind", "headings", "lead_in", "header", "speaker", "is_question")
 
 
 def chunk_texts(text: str, words: int) -> list[str]:
     """Chunks of at most `words` words, repeated context aside. A longer sentence stays whole."""
-    if len(text.split(maxsplit=min(words, len(text)))) <= words or not (found := statements(text)):
+    fits = len(text.split(maxsplit=min(words, len(text)))) <= words
+    if fits or not (found := stretches(text, words)):
         return [text] if text.strip() else []
     totals = [0, *accumulate(_size(text, each) for each in found)]
     chunks: list[str] = []
@@ -56,14 +58,14 @@ def _faithful_excerpt(text: str, run: Sequence[Statement], after: int) -> tuple[
 
 
 def _agreeing(text: str, run: Sequence[Statement], chunk: str) -> int:
-    count = 0
-    for original, copy in zip(run, statements(chunk), strict=False):
-        if _reading(text, original) != _reading(chunk, copy):
-            break
-        count += 1
-    return count
+    originals, copies = _readings(text, run), _readings(chunk, stretches(chunk, len(chunk)))
+    agreed = takewhile(lambda pair: pair[0][0] == pair[1][0], zip(originals, copies, strict=False))
+    return sum(count for (_, count), _ in agreed)
 
 
-def _reading(text: str, each: Statement) -> tuple[object, ...]:
-    words = statement_text(text, each)
-    return words, each.kind, each.headings, each.lead_in, each.speaker, each.is_question
+def _readings(text: str, found: Sequence[Statement]) -> Iterator[tuple[object, int]]:
+    """The context and extent of each run of statements that share one, and their number."""
+    for (_, kind, *context), group in groupby(found, _CONTEXT):
+        alike = list(group)
+        extent = sum(_size(text, each) for each in alike) if kind is Kind.SENTENCE else len(alike)
+        yield (kind, context, extent), len(alike)

@@ -32,6 +32,8 @@ def excerpt(text: str, run: Sequence[Statement], after: int, restate: bool) -> s
 
 
 def _between(gap: str, last: Statement, each: Statement) -> str:
+    if gap in (" ", "\n\n") and each.kind is last.kind is Kind.SENTENCE:
+        return gap
     if each.block == last.block:
         if each.kind is Kind.ROW:
             return "\n"

@@ -1,5 +1,7 @@
 """A text's statements, each with the headings, lead-in, header and speaker that give it meaning."""
 
+from itertools import zip_longest
+
 from msgspec import Struct
 
 from kbkit.text import wordlists
@@ -8,12 +10,13 @@ from kbkit.text.inline import without_markup
 from kbkit.text.labels import Label, Labels, Role
 from kbkit.text.sentences import split_paragraph
 
-__all__ = ["Kind", "Statement", "joined", "shared_headings", "statements"]
+__all__ = ["Kind", "Statement", "joined", "shared_headings", "statements", "stretches"]
 
 # Items nested deeper than this count as being at this depth, which bounds a lead-in's length.
 _DEEPEST_ITEM = 8
 _SHORT_CAPTION = 120
 _BARE_LEAD_IN = 30
+_LISTED = (Kind.ITEM, Kind.ROW)
 _CLOSERS = "\"'”’)]*_ "
 
 
@@ -35,8 +38,16 @@ class Statement(Struct, frozen=True, gc=False):
 
 def statements(text: str) -> list[Statement]:
     """The statements of Markdown or plain text, in order. A heading over nothing is one too."""
-    reader = _Reader(text)
-    for block in blocks(text):
+    return stretches(text, 0)
+
+
+def stretches(text: str, words: int) -> list[Statement]:
+    """The statements, but a plain paragraph of up to `words` words is one, which saves time."""
+    reader, found = _Reader(text), blocks(text)
+    for block, below in zip_longest(found, found[1:]):
+        # The last sentence above a list or table may be its lead-in.
+        is_plain = words and block.kind is Kind.SENTENCE and not (below and below.kind in _LISTED)
+        reader.unsplit_words = words if is_plain else 0
         reader.read(block)
     reader.close_headings(0)
     return reader.found
@@ -62,7 +73,7 @@ class _Reader:
         self.text = text
         self.labels = Labels(text)
         self.found: list[Statement] = []
-        self.number = -1
+        self.number, self.unsplit_words = -1, 0
         self.previous = Kind.HEADING
         self.open_headings: list[tuple[Block, int]] = []
         self.headings: tuple[str, ...] = ()
@@ -184,7 +195,9 @@ class _Reader:
         has_colon, has_question = ":" in content, "?" in content
         if not (has_colon or has_question or self.question or self.label):
             context = kind, self.number, self.headings, lead_in, (), self.speaker
-            for span in split_paragraph(text, block.start, block.end):
+            whole = block.start, block.end
+            fits = self.unsplit_words and len(content.split()) <= self.unsplit_words
+            for span in [whole] if fits else split_paragraph(text, *whole):
                 self.found.append(Statement(*span, *context))
             return
         is_brief = False
