@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from itertools import islice, repeat
+from itertools import batched, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,7 +10,6 @@ import msgspec
 from msgspec import Struct
 
 from kbkit.bases.opening import KnowledgeBase
-from kbkit.files.outputs import check_output, writing
 from kbkit.progress import stage
 from kbkit.records import Document, Meta
 
@@ -31,7 +29,7 @@ def exported(base: KnowledgeBase) -> Iterator[Exported]:
     members = [(member.name, _with_origins(member)) for member in base.members]
     with stage("Exporting", len(base)) as advance:
         for name, documents in members:
-            for batch in _batches(documents, 1000):
+            for batch in batched(documents, 1000, strict=False):
                 for merged_from, each in batch:
                     origin = merged_from or (united and name)
                     meta = {"kb": origin, **each.meta} if origin else each.meta
@@ -46,15 +44,9 @@ def _with_origins(member: KnowledgeBase) -> Iterator[tuple[str | None, Document]
     return zip(repeat(None), member)
 
 
-def _batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
 def write_lines(items: Iterable[object], file: IO[Any]) -> None:
     encoder = msgspec.json.Encoder()
-    for batch in _batches(items, 256):
+    for batch in batched(items, 256, strict=False):
         file.write(encoder.encode_lines(batch))
 
 
@@ -70,7 +62,7 @@ def write_parquet(documents: Iterable[Exported], path: Path) -> None:
         ThreadPoolExecutor(1) as thread,  # One batch is compressed while the next is read.
     ):
         written = thread.submit(int)
-        for batch in _batches(documents, 10_000):
+        for batch in batched(documents, 10_000, strict=False):
             rows = [(d.id, d.title, d.text, msgspec.json.encode(d.meta).decode()) for d in batch]
             table = pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
             written.result()
@@ -81,11 +73,5 @@ def write_parquet(documents: Iterable[Exported], path: Path) -> None:
 def write_lucene(documents: Iterable[Exported], folder: Path) -> None:
     from kbkit.retrieval.lucene.writing import write_index
 
-    write_index(
-        _batches((Document(d.id, d.title, d.text, d.meta) for d in documents), 4096), folder
-    )
-
-
-def replacing(path: Path) -> AbstractContextManager[Path]:
-    check_output(path, "subgraph")
-    return writing(path, "subgraph")
+    plain = (Document(d.id, d.title, d.text, d.meta) for d in documents)
+    write_index(batched(plain, 4096, strict=False), folder)

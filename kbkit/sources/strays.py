@@ -42,10 +42,8 @@ def _is_companion(file: SourceFile) -> bool:
 class Strays:
     """Picks out such files, which come in order of name, and keeps count of them for a note."""
 
-    def __init__(self, options: ReadOptions | str | None) -> None:
-        self._options = (
-            options if isinstance(options, ReadOptions) else ReadOptions(include=options)
-        )
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
         self._named: set[str] = set()
         self._pages: set[str] = set()
         self._counts: Counter[str] = Counter()
