@@ -1,9 +1,8 @@
 """PDF: a file is one document. A scan without a text layer is an empty one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from threading import Lock
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
@@ -16,14 +15,13 @@ from kbkit.sources.fields import known
 from kbkit.sources.file_dates import stated_day
 from kbkit.sources.markup import squeezed
 from kbkit.sources.pieces import RECORD_BYTES, TOO_LARGE, MalformedError, Piece, ReadOptions, Record
-from kbkit.sources.printed.columns import side_by_side
 from kbkit.sources.printed.drawings import Drawings, moved
-from kbkit.sources.printed.grids import ruled_tables
 from kbkit.sources.printed.letters import Letters
 from kbkit.sources.printed.lines import mended
 from kbkit.sources.printed.margins import Page, without_margins
+from kbkit.sources.printed.order import in_reading_order
 from kbkit.sources.printed.paragraphs import body_size, page_blocks
-from kbkit.sources.printed.spans import Span, spans
+from kbkit.sources.printed.spans import spans
 from kbkit.sources.raised import resolved
 from kbkit.sources.symbols import without_private
 
@@ -79,27 +77,5 @@ def _page(pdf: PdfDocument, number: int) -> Page:
         drawings = Drawings(page, letters.turn)
         found = spans(letters, drawings)
         raw.FPDF_GetPageBoundingBox(page, box := raw.FS_RECTF())
-    found = _replaced(found, ruled_tables(found, drawings))
-    found = _replaced(found, side_by_side(found))
     _, bottom, _, top = moved((box.left, box.bottom, box.right, box.top), letters.turn)
-    return Page(found, bottom, top)
-
-
-def _replaced(
-    found: list[Span], parts: Iterable[tuple[list[Span], str | list[Span]]]
-) -> list[Span]:
-    """Each table, or set of columns, takes the place of the first of its spans."""
-    owners: dict[Span, int] = {}
-    pending: dict[int, list[Span]] = {}
-    for number, (inside, whole) in enumerate(parts):
-        if isinstance(whole, str):
-            whole = [
-                replace(max(inside, key=lambda span: span.baseline), text=whole, is_table=True)
-            ]
-        owners |= dict.fromkeys(inside, number)
-        pending[number] = whole
-    if not owners:
-        return found
-    return [
-        new for old in found for new in (pending.pop(owners[old], []) if old in owners else [old])
-    ]
+    return Page(in_reading_order(found, drawings), bottom, top)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable
 from itertools import groupby
 
@@ -30,10 +31,12 @@ def main_blocks(found: list[Block], extracted: str) -> list[Block]:
     if not prose:
         return [b for b, is_kept in zip(found, kept, strict=True) if is_kept]
     body = _Body(prose)
+    copies = Counter(block.words for block in found)
     for at, block in enumerate(found):
         if kept[at]:
             # A menu's entry may have the words of a heading.
-            kept[at] = len(block.words) >= _PROSE or body.may_hold(block)
+            is_only = copies[block.words] == 1 and block.linked < _MOSTLY
+            kept[at] = is_only or len(block.words) >= _PROSE or body.may_hold(block)
         else:
             kept[at] = body.continues_in(block)
     _add_lead(found, kept, body)
@@ -164,5 +167,6 @@ def _add_structure(found: list[Block], kept: list[bool], body: _Body) -> None:
         if kept[at] or not kept[at + 1] or block.linked >= _MOSTLY:
             continue
         leads_in = block.kind == "heading" or block.words.endswith((":", "?"))
+        leads_in &= " " in block.words or block.kind == "heading" or below.kind != "paragraph"
         if leads_in or block.kind == below.kind == "item":
             kept[at] = not body.is_aside(block.element)

@@ -23,7 +23,7 @@ def ruled_tables(spans: list[Span], drawings: Drawings) -> Iterator[tuple[list[S
     """The spans of each table, and the table as it is written."""
     if not drawings.upright or max(len(drawings.upright), len(drawings.level)) > _RULES:
         return
-    free = [span for span in spans if not span.is_turned]
+    free = spans
     for level, upright in _frames(drawings):
         ends = min(rule.start for rule in level), max(rule.end for rule in level)
         xs = _edges([*ends, *(rule.at for rule in upright)])
@@ -110,7 +110,7 @@ def _rows(
     content: defaultdict[Place, list[Span]] = defaultdict(list)
     for span in spans:
         content[origins[_row_of(span, ys), bisect_left(xs, _middle(span)) - 1]].append(span)
-    lines = {origin: rows_of(inside) for origin, inside in content.items()}
+    lines = {at: [own] if own[0].is_turned else rows_of(own) for at, own in content.items()}
     if _is_no_table(lines, len(set(origins.values()))):
         return []
     rows: list[list[blocks.Cell]] = []
@@ -128,7 +128,7 @@ def _is_no_table(lines: dict[Place, list[list[Span]]], cells: int) -> bool:
         len({row for row, _ in lines}) < 2
         or len({column for _, column in lines}) < 2
         or len(lines) < cells / 5
-        or sum(len(line) > 1 for line in all_lines) > len(all_lines) / 4
+        or sum(len(line) > 1 and not line[0].is_turned for line in all_lines) > len(all_lines) / 4
         or any(
             len(inside) > _CELL_LINES
             and sum(len(line[0].text) for line in inside) > 35 * len(inside)

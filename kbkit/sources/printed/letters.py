@@ -53,9 +53,8 @@ class Letters:
         size = abs(raw.FPDFText_GetFontSize(self._page, index)) * hypot(m.c, m.d) or 1
         a, b, c, d, _, _ = self.turn
         along, across = m.a, m.b
-        if abs(b * along + d * across) > 0.2 * abs(a * along + c * across):
-            return (x.value * m.c + y.value * m.d) / (hypot(m.c, m.d) or 1), size, True
-        return b * x.value + d * y.value, size, False
+        is_turned = abs(b * along + d * across) > 0.2 * abs(a * along + c * across)
+        return b * x.value + d * y.value, size, is_turned
 
     def origin(self, place: int) -> tuple[float, float]:
         x, y, _, _ = self._numbers

@@ -21,6 +21,7 @@ _FINISHED = re.compile(rf"[.!?:。؟][\"”’)\]]*(?:{START}[^{END}]*{END})*\Z"
 _LABEL = re.compile(rf"[A-Z][\w.' -]{{0,30}}: |{START}|\[[0-9]+\] ")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|Chart|Source) ?[0-9:]", re.IGNORECASE)
 _HEADER = re.compile(r"\|.*\n\|---.*\n")
+_LEADERS = re.compile(r" ?\.(?: ?\.){5,} ?(?=\S)")
 _SECTION = re.compile(r"[0-9]+((?:\.[0-9]+)*)\.? ")
 
 
@@ -59,7 +60,9 @@ def page_blocks(pages: list[list[Span]], size: float) -> Iterator[str]:
             yield blocks.item(rest if number or len(sign) == 1 else text, len(indents) - 1, number)
             continue
         else:
-            yield blocks.paragraph(text)
+            yield blocks.paragraph(
+                _LEADERS.sub(": ", text) if ".." in text or ". ." in text else text
+            )
         indents = []
 
 
@@ -103,7 +106,9 @@ def _paragraphs(lines: list[Span]) -> list[_Paragraph]:
             gap < -0.5 or above.is_table or below.is_table or above.is_turned != below.is_turned
         )
         is_item = bool(_ITEM.match(below.text))
-        if not is_apart and not is_item and below.text[0].islower() and gap < 2 * widest:
+        if above.is_turned and below.is_turned:
+            is_new = abs(above.left - below.left) > 2 * below.size
+        elif not is_apart and not is_item and below.text[0].islower() and gap < 2 * widest:
             is_other = abs(above.size - below.size) > 0.05 * below.size
             is_new = gap > widest and (is_other or bool(_FINISHED.search(above.text[-20:])))
         else:
@@ -118,12 +123,16 @@ def _paragraphs(lines: list[Span]) -> list[_Paragraph]:
 def _ends(paragraph: _Paragraph, below: Span, is_item: bool) -> bool:
     """Whether a line at the usual distance still starts a block."""
     above = paragraph.lines[-1]
-    if max(above.size, below.size) > _OTHER_SIZE * min(above.size, below.size):
-        return True
     is_finished = bool(_FINISHED.search(above.text[-20:]))
     room = max(below.right, paragraph.lines[0].right) - above.right
     next_word = len(below.text.partition(" ")[0])
     is_short = room > (next_word + 4) * below.size * 0.6
+    # A full line may be measured in its small capitals.
+    other_size = _OTHER_SIZE if is_finished or is_short or above.is_bold else 1.3
+    if max(above.size, below.size) > other_size * min(above.size, below.size):
+        return True
+    if above.text[-1].isalnum() and _LEADERS.search(above.text):
+        return True
     if is_item:
         return (
             is_finished
@@ -152,7 +161,7 @@ def _ends(paragraph: _Paragraph, below: Span, is_item: bool) -> bool:
 def _rejoined(found: list[_Paragraph], size: float) -> list[_Paragraph]:
     """A sentence that a column's end cuts goes on after any notes, captions and tables."""
     kept: list[_Paragraph] = []
-    unfinished, passed, has_turned = None, 0, False
+    unfinished, passed, has_turned, has_heading = None, 0, False, False
     for each in found:
         first = each.lines[0]
         if kept and each.opens_column and _extended(kept[-1].lines[0], first):
@@ -160,21 +169,24 @@ def _rejoined(found: list[_Paragraph], size: float) -> list[_Paragraph]:
         has_turned |= each.opens_column
         is_caption = bool(_CAPTION.match(first.text))
         is_aside = first.is_table or first.is_turned or is_caption
-        if unfinished and not is_aside and (has_turned or passed) and _goes_on(unfinished, each):
+        may_go_on = not is_aside and (has_turned or passed)
+        may_go_on = may_go_on and (first.text[0].islower() or not has_heading)
+        if unfinished and may_go_on and _goes_on(unfinished, each):
             unfinished.lines += each.lines
             each = unfinished
         else:
             kept.append(each)
             is_small = first.size * _OTHER_SIZE < size
-            is_stray = len(each.lines) == 1 and len(first.text) < 80 and first.size <= size
-            if is_aside or is_small or (unfinished and is_stray and not first.is_bold):
+            is_stray = sum(len(line.text) for line in each.lines) < 80
+            has_heading |= not (is_aside or is_small) and (first.is_bold or first.size > size)
+            if is_aside or is_small or (unfinished and is_stray and has_turned):
                 passed += 1
                 unfinished = unfinished if passed < _INTERRUPTIONS else None
                 if unfinished or is_aside:
                     continue
         last = each.lines[-1]
         is_cut = len(last.text) > 20 and not last.is_bold and not _FINISHED.search(last.text[-20:])
-        unfinished, passed, has_turned = each if is_cut else None, 0, False
+        unfinished, passed, has_turned, has_heading = each if is_cut else None, 0, False, False
     return kept
 
 

@@ -42,6 +42,9 @@ class Span:
     """Whether the text is a whole table, already written."""
 
 
+type _Part = tuple[int, int, float, float]
+
+
 def spans(letters: Letters, drawings: Drawings) -> list[Span]:
     found: list[Span] = []
     for line in _LINE.finditer(letters.text):
@@ -80,10 +83,10 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
     word = _LETTERS.search(text, (start + end) // 2, end) or _LETTERS.search(text, start, end)
     baseline, size, is_turned = letters.setting(word.start() if word else start)
     boxes = letters.boxes(start, end)
+    left, bottom, right, top = boxes[0] if boxes else (0, 0, 0, 0)
     if is_turned or not boxes:
-        yield Span(text[start:end], 0, 0, baseline, size, is_turned=True)
+        yield Span(text[start:end], left, right, (bottom + top) / 2, size, is_turned=True)
         return
-    left, _, right, _ = boxes[0]
     marks: dict[int, bool] = {}
     has_gap = False
     if len(boxes) > 1:
@@ -113,24 +116,30 @@ def _between(rules: list[Rule], low: float, high: float) -> tuple[int, int]:
     return bisect_left(rules, (low,)), bisect_left(rules, (high,))
 
 
-def _cut(
-    letters: Letters, start: int, end: int, size: float, walls: list[float]
-) -> list[tuple[int, int, float, float]]:
+def _cut(letters: Letters, start: int, end: int, size: float, walls: list[float]) -> list[_Part]:
     """The start, end, left and right of each part between wide gaps and upright rules."""
-    parts: list[tuple[int, int, float, float]] = []
+    parts: list[_Part] = []
+    for first, last, left, right in _words(letters, start, end, size):
+        if parts:
+            opening, _, before, after = parts[-1]
+            is_walled = walls and bisect_left(walls, after - 1) < bisect_left(walls, left + 1)
+            if max(left - after, before - right) <= _GAP * size and not is_walled:
+                parts[-1] = opening, last, min(before, left), max(after, right)
+                continue
+        parts.append((first, last, left, right))
+    return parts
+
+
+def _words(letters: Letters, start: int, end: int, size: float) -> Iterator[_Part]:
     for word in _WORD.finditer(letters.text, start, end):
         start, end = word.span()
         first = letters.box(start)
         last = letters.box(end - 1) if end - start > 1 else first
         left, right = min(first[0], last[0]), max(first[2], last[2])
-        if parts:
-            opening, _, before, after = parts[-1]
-            is_walled = walls and bisect_left(walls, after - 1) < bisect_left(walls, left + 1)
-            if max(left - after, before - right) <= _GAP * size and not is_walled:
-                parts[-1] = opening, end, min(before, left), max(after, right)
-                continue
-        parts.append((start, end, left, right))
-    return parts
+        if right - left < size * (_GAP + _WIDE_LETTERS * (end - start)) or word[0] > "\u3000":
+            yield start, end, left, right
+        else:  # Letter spacing alone can set the cells of a row apart.
+            yield from ((at, at + 1, *letters.box(at)[::2]) for at in range(start, end))
 
 
 def _places(letters: Letters, start: int, end: int, left: float, right: float) -> range:
