@@ -45,6 +45,6 @@ def verdict_lines(entry: Entry, label: str) -> Text:
     ]
     for quote in entry.quotes:
         stance = f"  {quote.stance}: ", _COLOURS.get(quote.stance, "dim")
-        lines.append(Text.assemble(stance, _text(f"“{quote.text}”")))
+        lines.append(Text.assemble(stance, _text(f"{quote.lead}“{quote.text}”")))
         lines.append(Text.assemble("    ", _text(quote.source, "dim")))
     return Text("\n").join([*lines, Text()])

@@ -82,5 +82,6 @@ def _entry(entry: Entry) -> Iterator[str]:
         yield r"\begin{itemize}"
         for quote in entry.quotes:
             stance = quote.stance or f"{quote.score:.2f}"
-            yield rf"\item \emph{{{stance}}}: {escape(quote.text)} ({escape(quote.source)})"
+            words = f"{quote.lead}“{quote.text}” ({quote.source})"
+            yield rf"\item \emph{{{stance}}}: {escape(words)}"
         yield r"\end{itemize}"

@@ -43,5 +43,5 @@ def _entry(entry: Entry) -> Iterator[str]:
     if entry.note:
         yield f"{escape(entry.note)}\n"
     for quote in entry.quotes:
-        source = escape(quote.source)
-        yield f"- *{quote.stance or f'{quote.score:.2f}'}*: “{escape(quote.text)}” ({source})"
+        words = f"{quote.lead}“{quote.text}” ({quote.source})"
+        yield f"- *{quote.stance or f'{quote.score:.2f}'}*: {escape(words)}"

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
-from kbkit.evidence.findings import RELEVANCE_BAR, Findings
+from kbkit.evidence.findings import Findings
+from kbkit.evidence.thresholds import RELEVANCE_BAR
 from kbkit.records import Claim
 from kbkit.reports.report import Entry, Report, Section, Table, Value, counted, listed, quote
 from kbkit.suitability.profile import KbFit, Profile, Survey
@@ -19,7 +20,7 @@ def profile_report(
 ) -> Report:
     """With `scored`, the report also lists every claim with its evidence."""
     rows = list(zip(scored.claims, scored.findings, strict=True)) if scored else []
-    names = [kb.name for kb in scored.kbs] if scored else []
+    names = scored.names if scored else []
     entries = [_entry(claim, names, row) for claim, row in rows]
     sections = [
         _ranking(profile),

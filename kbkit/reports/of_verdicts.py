@@ -13,7 +13,8 @@ LABEL_NAMES = {
     Label.NOT_ENOUGH_INFO: "Not enough info",
 }
 _TONES = {Label.SUPPORTED: "supports", Label.REFUTED: "refutes", Label.NOT_ENOUGH_INFO: "open"}
-_COLUMNS = ("verdict", "confidence", "review", "why", "evidence", "evidence_source")
+_COLUMNS = ["verdict", "confidence", "review", "why", "evidence", "evidence_source"]
+_COLUMNS += ["independent_sources"]
 
 
 def verdict_report(
@@ -32,11 +33,13 @@ def verdict_report(
         for label, group in groups.items()
     ]
     tally = [f"{supported:,} supported", f"{refuted:,} refuted", f"{undecided:,} left open"]
+    caveats = dict.fromkeys(caveat for verdict in verdicts for caveat in verdict.caveats)
     return Report(
         title="What does the evidence say?",
         headline=f"{counted(len(verdicts), 'claim')} checked: {listed(tally)}.",
         summary=f"Marked for review: {flagged:,}. A verdict is a model's reading of the quoted "
-        "sentences, and is no better than their source. Read them before you publish.",
+        "sentences, and is no better than their source. Read them before you publish."
+        + "".join(f" {_sentence(caveat)}" for caveat in caveats),
         sections=[
             Section("Verdicts", tables=[Table(["Verdict", "Share", "Claims", "To review"], counts)])
         ],
@@ -48,16 +51,15 @@ def verdict_report(
 
 
 def verdict_entry(verdict: Verdict) -> Entry:
-    notes = [f"Confidence {verdict.probabilities[verdict.label]:.0%}."]
+    notes = [f"Confidence {verdict.probabilities[verdict.label]:.0%}."] if verdict.evidence else []
+    if verdict.sources:
+        notes.append(f"Backed by {counted(verdict.sources, 'independent source')}.")
     if verdict.reason:
-        notes.append(f"{verdict.reason.capitalize()}.")
+        notes.append(_sentence(verdict.reason))
     if verdict.flags:
         notes.append(f"Review: {'; '.join(verdict.flags)}.")
-    evidence = list(verdict.evidence)
-    if verdict.explanation:  # Whose facts are numbered in the order of the evidence.
+    if verdict.explanation:
         notes += attention_notes(verdict.explanation)
-    else:
-        evidence.sort(key=lambda found: found.stance not in (Stance.SUPPORTS, Stance.REFUTES))
     return Entry(
         id=verdict.id,
         claim=verdict.claim,
@@ -65,9 +67,13 @@ def verdict_entry(verdict: Verdict) -> Entry:
         tone=_TONES[verdict.label],
         tags=["Review"] if verdict.review else [],
         note=" ".join(notes),
-        quotes=[quote(found, _stance_name(found.stance)) for found in evidence],
+        quotes=[quote(found, _stance_name(found.stance)) for found in verdict.evidence],
         graph=verdict.explanation,
     )
+
+
+def _sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def _stance_name(stance: Stance | None) -> str:
@@ -95,12 +101,17 @@ def _sheet(verdicts: Sequence[Verdict], claim_set: ClaimSet) -> list[list[object
 def _results(verdict: Verdict) -> Mapping[str, object]:
     quotes = verdict_entry(verdict).quotes
     numbers = {source: n for n, source in enumerate(dict.fromkeys(q.source for q in quotes), 1)}
-    lines = (f"{q.stance and f'[{q.stance}] '}{q.text} [{numbers[q.source]}]" for q in quotes)
+    lines = (
+        f"{q.stance and f'[{q.stance}] '}{q.lead}{q.text} [{numbers[q.source]}]" for q in quotes
+    )
+    confidence = round(verdict.probabilities[verdict.label], 3)
     return {
         "verdict": verdict.label.value,
-        "confidence": round(verdict.probabilities[verdict.label], 3),
+        "confidence": confidence if verdict.evidence else None,
         "review": verdict.review,
-        "why": "; ".join(filter(None, [verdict.reason, *verdict.flags])),
+        # A sheet has no summary to hold the caveats, and its rows get sorted and copied out.
+        "why": "; ".join(filter(None, [verdict.reason, *verdict.flags, *verdict.caveats])),
         "evidence": "\n".join(lines),
         "evidence_source": "\n".join(f"[{n}] {source}" for source, n in numbers.items()),
+        "independent_sources": verdict.sources,
     }

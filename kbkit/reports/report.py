@@ -79,10 +79,17 @@ class Quote(Struct, frozen=True, omit_defaults=True):
     url: str = ""
     before: str = ""
     after: str = ""
+    context: str = ""
+    """The headings, lead-in, table header or speaker that it stands under."""
 
     @property
     def source(self) -> str:
         return f"{self.kb}: {self.origin} {self.url}".rstrip()
+
+    @property
+    def lead(self) -> str:
+        """The context as it goes before the quotation, in formats that have one line for both."""
+        return f"{self.context} › " if self.context else ""
 
 
 class Entry(Struct, frozen=True):
@@ -120,7 +127,8 @@ class Report:
 
 def quote(evidence: Evidence, stance: str = "") -> Quote:
     meta = {name.casefold(): value for name, value in evidence.meta.items()}
-    parts = (evidence.title, _first(meta, _SOURCE_FIELDS), _first(meta, _DATE_FIELDS), evidence.id)
+    date = evidence.date or _first(meta, _DATE_FIELDS)
+    parts = (evidence.title, _first(meta, _SOURCE_FIELDS), date, evidence.id)
     return Quote(
         kb=evidence.kb,
         text=evidence.text,
@@ -130,6 +138,7 @@ def quote(evidence: Evidence, stance: str = "") -> Quote:
         url=_first(meta, ("url", "link")),
         before=evidence.before,
         after=evidence.after,
+        context="" if evidence.context == evidence.title else evidence.context,
     )
 
 

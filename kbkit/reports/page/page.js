@@ -33,9 +33,10 @@ function quoteBlock(quote) {
     element("span", "neighbour", ` ${quote.after ?? ""}`),
   );
   const block = element("blockquote", tone, sentence, source);
+  if (quote.context) block.prepend(element("p", "under", quote.context));
   if (quote.stance) block.prepend(element("p", "stance", quote.stance));
   if (quote.before || quote.after) {
-    const button = element("button", "", "context");
+    const button = element("button", "", "nearby text");
     button.ariaExpanded = false;
     button.onclick = () => (button.ariaExpanded = block.classList.toggle("in-context"));
     source.append(" · ", button);
