@@ -16,20 +16,22 @@ _DAYS = table({
 _DETERMINERS = listed("the a its his her their our my your whose every very")
 """After these, "last year" is a final year or a stretch of twelve months."""
 _PREPOSITIONS = listed("""since until till by from to of for before after in on during through
-    throughout between with over early late mid as""")
+    throughout between with over""")
 
 _RELATIVE = re.compile(
     rf"(?:(?P<lead>\b{any_of(_DETERMINERS + _PREPOSITIONS)}|['’]s|\b{any_of(MONTHS)})[ -])?"
-    rf"\b(?:(?P<named>{any_of(_DAYS)})"
-    rf"|(?P<part>(?:earlier|later) )?(?P<step>{any_of(_STEPS)}) "
+    rf"\b(?:(?P<named>{any_of(_DAYS)})(?: morning| afternoon| evening)?"
+    rf"|(?:(?:earlier|later) |(?P<part>early |late ))?(?P<step>{any_of(_STEPS)}) "
     rf"(?P<unit>year|month|{any_of(_WEEKDAYS + MONTHS)})(?! of\b|-|,? \d{{4}}| \d\d?\b)"
     rf"|(?<![\w,.-])(?P<count>\d{{1,2}}|an?|{any_of(CARDINALS)}) (?P<units>year|month|day)s? ago"
     rf")\b(?P<owns> ?['’]s\b)?",
     re.IGNORECASE | re.ASCII,
 )
 _INEXACT = re.compile(
-    r"\b(?:than|over|about|around|nearly|almost|least|some|to|or|half|and) $", re.IGNORECASE
+    r"\b(?:than|over|about|around|nearly|almost|least|some|to|or|half|and|hundred|\w+ty) $",
+    re.IGNORECASE,
 )
+_INSIDE = re.compile(r"[a-z] $")
 
 
 def with_absolute_dates(text: str, day: date | Period | None) -> str:
@@ -42,9 +44,7 @@ def with_absolute_dates(text: str, day: date | Period | None) -> str:
 
 def _resolved(found: re.Match[str], period: Period) -> str:
     lead = (found["lead"] or "").lower()
-    final = found["step"] and (lead in _DETERMINERS or lead.endswith("'s") or lead == "’s")
-    start = found.start("count")
-    if final or (found["count"] and _INEXACT.search(found.string, max(0, start - 10), start)):
+    if _is_no_date(found, lead):
         return found[0]
     try:
         first, last = (_meant(found, day) for day in period)
@@ -53,13 +53,26 @@ def _resolved(found: re.Match[str], period: Period) -> str:
     if first != last or not first:
         return found[0]
     preposition, when = first
+    when = (found["part"] or "").lower() + when
     before = f"{found['lead']} " if lead else ""
     if found["owns"]:
         return f"{before}{when}'s"
     if lead in _PREPOSITIONS or (lead in MONTHS and when.isdigit()):
         return before + when
-    opens = not lead and found[0][0].isupper()
+    opens = not lead and found[0].split()[0].istitle()
     return f"{before}{preposition.title() if opens else preposition} {when}"
+
+
+def _is_no_date(found: re.Match[str], lead: str) -> bool:
+    """Whether it is "its last year", "over two years ago", or a title such as Yesterday."""
+    text = found.string
+    if found["count"]:
+        return bool(_INEXACT.search(text, max(0, found.start("count") - 12), found.start("count")))
+    words = found["named"] or found["step"]
+    start = found.start("named" if found["named"] else "step")
+    titled = words[0].isupper() and words[1].islower() and _INSIDE.search(text, start - 2, start)
+    final = words.lower().startswith(("last", "next")) and lead in (*_DETERMINERS, "'s", "’s")
+    return bool(titled or final)
 
 
 def _meant(found: re.Match[str], today: date) -> tuple[str, str] | None:

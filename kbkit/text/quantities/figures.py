@@ -11,7 +11,7 @@ from kbkit.text.quantities.units import COUNT, CURRENCY_SIGNS, SHARE, TIMES, UNI
 from kbkit.text.quantities.words import any_of
 
 _FOLDED = str.maketrans(
-    string.ascii_uppercase + "‐‑–−’º\n\t\xa0", string.ascii_lowercase + "----'°   "
+    string.ascii_uppercase + "‐‑–−’º·\n\t\xa0", string.ascii_lowercase + "----'°.   "
 )
 _END = r"(?![^\W_])"
 _MONTH = rf"(?:{any_of(words.MONTHS)}|{any_of(month[:3] for month in words.MONTHS)}|sept)\b"
@@ -22,10 +22,13 @@ _NO_AMOUNT = re.compile(
       | {_MONTH}\.?\ {_DAY}(?:-{_DAY})?(?![,.]\d|\ ?%)
       | \d+(?:[-/]\d+){{2,}} | \d+(?:\.\d+){{2,}} | \d+(?::\d\d)+
       | \d+(?:\.\d\d)?\ ?(?:[ap]\.?m|bce?|ad|ce|o'clock)\b
+      | \d+(?:\ to\ |-to-)\d+\ (?:ratio|margin|majority|vote\b)
       | (?:1\d|20)\d\d[-/]\d\d\b
       | {any_of(words.LABELS)}\ ?\d{{1,3}}(?:\.\d+)?\b(?![,.]\d|\ ?%)
+      | {any_of(words.LABELS)}\ {any_of(words.ONES)}\b
       | {any_of(words.ORDERING)}[ -](?:half|quarter)
-      | \[\d[\d,\ -]*\]
+      | \[\d[\d,\ -]{{0,40}}\] | \(\d\d?(?:[-,]\d\d?)*\)
+      | 9\d\ ?%\ ?(?:ci\b|confidence\ int|credible\ int)[^;()]{{0,60}}?\d[-\d.,%\ to]*
     )""",
     re.VERBOSE,
 )
@@ -43,6 +46,8 @@ _FIGURE = re.compile(
     rf"(?<![\w.,/])(?<![^\W\d]-)(?P<minus>(?<![\w%)])(?<![\d%] )-|minus )?"
     rf"(?:(?P<currency>{any_of(CURRENCY_SIGNS)}) ?)?(?:"
     rf"(?P<multiple>{any_of(words.MULTIPLES)})"
+    r"|(?P<most>(?<!the )(?<!'s )(?<!its )most(?= of | [a-z]+[^su]s )"
+    r"|(?:the|a) majority(?= of [a-z]))"
     rf"|(?:(?P<parts>an?|{_SMALL})[ -]|(?=half))(?P<denominator>{any_of(words.DENOMINATORS)})s?"
     rf"(?:(?: of)? an?(?: (?P<whole>{_SCALE})|(?= {_UNIT})))?"
     rf"|(?P<over>\d)/(?P<under>[1-9]0?)(?![\d/])"
@@ -64,6 +69,7 @@ class Figure:
     """The worth of the last digit written. A fraction or a multiple has none."""
     unit: Unit = COUNT
     scale: float = 1.0
+    hedge: str = ""
 
 
 def folded(text: str) -> str:
@@ -84,6 +90,7 @@ def figures(text: str) -> Iterator[Figure]:
     """The figures of a folded text."""
     for found in _FIGURE.finditer(text):
         figure = Figure(*found.span(), *_value(found))
+        figure.hedge = "more than" if found["most"] else ""
         if letter := found["letter"]:
             if letter == "m" and not (found["currency"] or _counts(found)):
                 figure.unit = UNITS["m"]
@@ -120,6 +127,8 @@ def _counts(found: re.Match[str]) -> bool:
 def _value(found: re.Match[str]) -> tuple[float, float | None, Unit, float]:
     if found["multiple"]:
         return words.MULTIPLES[found["multiple"]], None, COUNT, 1
+    if found["most"]:
+        return 0.5, None, COUNT, 1
     if found["over"]:
         return int(found["over"]) / int(found["under"]), None, COUNT, 1
     if found["denominator"]:

@@ -1,6 +1,6 @@
 """The values that a written amount allows, and whether one amount bears out another."""
 
-from math import inf
+from math import inf, isclose
 from typing import NamedTuple, Self
 
 from kbkit.text.quantities.units import Unit
@@ -43,14 +43,17 @@ class Amount(NamedTuple):
 
     def bears_out(self, claimed: Amount) -> bool | None:
         """True if this amount makes the claimed one right, False if wrong, and None if neither."""
-        if self.hedge == claimed.hedge == "up to":
-            # Both give a maximum, so a higher one is another figure and not a weaker claim.
-            return self.close.high == claimed.close.high or (
-                None if self.close.meets(claimed.close) and _near(self, claimed) else False
-            )
-        if claimed.close.holds(self.stated) and claimed.hedge != "up to":
+        if claimed.hedge == "up to":
+            # It gives a maximum, so a higher one is another figure and not a weaker claim.
+            maximum = amount_of(claimed.stated.high, None)
+            found = exactly(self.stated.high).bears_out(maximum)
+            if found or self.hedge == "up to":
+                return found
+        elif claimed.close.holds(self.stated):
             return True
-        if claimed.hedge == "up to" and self.stated.high == claimed.stated.high:
+        # "More than 7,000" is how a figure that rounds to 7,000 is often given.
+        same = isclose(self.stated.low, claimed.stated.low, rel_tol=2 * _STRICTLY)
+        if same and self.hedge == "more than" and claimed.hedge in ("", "about"):
             return True
         if claimed.loose.meets(self.stated):
             return None
@@ -59,13 +62,14 @@ class Amount(NamedTuple):
         return None if rounded and self.close.meets(claimed.stated) else False
 
 
-def _near(one: Amount, other: Amount) -> bool:
-    return abs(one.stated.high - other.stated.high) <= _ROUNDED * abs(one.stated.high)
-
-
 def exactly(value: float) -> Amount:
     point = Interval(value, value)
     return Amount(point, point, point)
+
+
+def give_or_take(value: float, by: float) -> Amount:
+    around = Interval(value - by, value + by)
+    return Amount(Interval(value, value), around, around, "about")
 
 
 def between(one: Amount, other: Amount) -> Amount:
@@ -87,7 +91,7 @@ def amount_of(value: float, step: float | None, hedge: str = "") -> Amount:
         case "less than" | "at most" | "up to":
             stated = close = loose = Interval(-inf, below if hedge == "less than" else value)
         case "nearly":
-            stated = close = Interval(value - about, below)
+            stated, close = Interval(value - about, below), Interval(value - about, value)
             loose = Interval(value - stretch, value)
         case "just over":
             stated = close = Interval(above, value + about)
@@ -106,7 +110,7 @@ def _rounding(size: float, step: float | None) -> tuple[float, float]:
         return _ROUNDED * size, _ROUGH_AT_A_STRETCH * size
     digits = str(round(size / step))
     zeros = step * 10 ** (len(digits) - len(digits.rstrip("0"))) / 2
-    near, far = min(step / 2, _ROUNDED * size), step / 2
+    near, far = min(step / 2, _ROUNDED * size), min(step / 2, _AT_A_STRETCH * size)
     # Final zeros may be rounding in 5,000, but 40 seats are 40.
     if size >= 1000:
         near = max(near, min(zeros, _ROUND_FIGURE * size))

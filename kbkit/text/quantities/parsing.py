@@ -8,18 +8,20 @@ from itertools import pairwise
 from kbkit.text.quantities import words
 from kbkit.text.quantities.figures import Figure, figures, folded, is_plural, rescale, word_after
 from kbkit.text.quantities.intervals import Amount, amount_of, between
-from kbkit.text.quantities.units import COUNT, IMPLIED, PERIODS, SHARE, TIMES, UNITS, Unit
+from kbkit.text.quantities.units import COUNT, PERIODS, SHARE, TIMES, UNITS, Unit
 from kbkit.text.quantities.words import any_of
 
 _HEDGE = re.compile(rf"(?<![a-z])({any_of(words.HEDGES)})[ -]?$")
-_HEDGE_AFTER = re.compile(rf" ?({any_of(words.HEDGES_AFTER)})(?![a-z])")
+_HEDGE_AFTER = re.compile(rf" ({any_of(words.HEDGES_AFTER)})\b|\+")
 _WORD = re.compile(r"([^\W\d]+) $")
-_IMPLIED = re.compile(rf"\b({any_of(IMPLIED)}):? (?:{any_of(words.HEDGES)} )?$")
+_AGED = re.compile(r"\b(?:aged?|age of|turn(?:ed|ing|s)):? $")
+_OLD = re.compile(r"[ -](?:olds?|of age)\b")
 _HEADER = re.compile(r"(?:[(\[]([^()\[\]]+)[)\]]|(%)|\bin ([a-z]+)) ?: $")
 _HEADER_WORD = re.compile(rf"{any_of(UNITS)}(?![a-z])|[a-z]+")
 _RANGE = re.compile(r" ?- ?| to | or ")
-_OUT_OF = re.compile(r"(?: [a-z]+)? (?:in|out of|of)(?: every)? |-in-")
+_OUT_OF = re.compile(r"(?: [a-z]+)? (?:in|out of|of(?= every))(?: every)? |-in-")
 _BETWEEN, _FROM = re.compile(r"\bbetween $"), re.compile(r"\bfrom $")
+_BY = re.compile(rf"\b(?:by|{any_of(words.DIRECTIONS)}) $")
 _INCHES = re.compile(r" in\b")
 _PERIOD = re.compile(
     rf"(?: [a-z]+){{0,2}}?(?:(?: an?| per| each| every|/) ?| (?=\w+ly))({any_of(PERIODS)})\b"
@@ -37,8 +39,13 @@ class Quantity:
     unit: Unit
     wording: str
     """The span's words, with the unit if that stands elsewhere."""
-    period: str = ""
-    """What a rate is counted over, as in "£18 an hour"."""
+    period: float
+    """The seconds that a rate such as "£18 an hour" is counted over, or 0."""
+    period_end: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
 
     @property
     def dimension(self) -> str:
@@ -74,28 +81,34 @@ def _joined(text: str, found: Iterator[Figure]) -> Iterator[Figure]:
             if one.unit == UNITS["ft"] and (inches := _INCHES.match(text, other.end)):
                 other.unit, other.end = UNITS["inch"], inches.end()
             smaller = one.unit.dimension == other.unit.dimension and one.unit.size > other.unit.size
-            if smaller and (gap == " " or (gap == " and " and one.unit.dimension == "time")):
+            if smaller and gap in (
+                (" ", ", ", " and ") if one.unit.dimension == "time" else (" ",)
+            ):
                 value = one.value * one.unit.size / other.unit.size + other.value
                 one = replace(other, start=one.start, value=value)
                 continue
             counts = one.unit == other.unit == COUNT and 0 < one.value < other.value
-            if counts and _OUT_OF.fullmatch(gap) and _is_ratio(text, gap, one, other):
+            if counts and _OUT_OF.fullmatch(gap) and _is_ratio(text, one, other):
                 one = Figure(one.start, other.end, one.value / other.value, None, SHARE)
                 continue
         yield one
         one = other
 
 
-def _is_ratio(text: str, gap: str, part: Figure, whole: Figure) -> bool:
+def _is_ratio(text: str, part: Figure, whole: Figure) -> bool:
     """Whether it is "nine out of ten", and not "84 in 2015" or a tally such as "12 of 31"."""
-    usual = whole.value <= 10 or (whole.value in (20, 100, 1000) and gap != " of ")
-    return not _is_year(text, whole) and (usual or part.value == 1) and gap != " of "
+    usual = part.value == 1 or whole.value <= 10 or whole.value in (20, 100, 1000)
+    return usual and not _is_year(text, whole)
 
 
 def _link(text: str, one: Figure, other: Figure) -> bool:
     """Whether two figures are a range. In "from 2 to 3 million" too, they share scale and unit."""
     gap = text[one.end : other.start]
     if not (_RANGE.fullmatch(gap) or (gap == " and " and before(_BETWEEN, text, one.start))):
+        return False
+    if one.unit != other.unit and COUNT not in (one.unit, other.unit) and gap != "-":
+        return False
+    if one.step is None or (_is_year(text, other) and one.unit != COUNT):
         return False
     if _is_year(text, one) and (other.unit != COUNT or _is_year(text, other)):
         return False
@@ -107,55 +120,72 @@ def _link(text: str, one: Figure, other: Figure) -> bool:
         other.unit = one.unit
     if gap == " to " and before(_FROM, text, one.start):
         return False
+    # "By 3 to 5 days" is a range, and "by £3 to £12" a change and where it ends.
+    if gap == " to " and before(_BY, text, one.start) and other.value > 3 * one.value:
+        return False
     return one.unit == other.unit and one.value < other.value
 
 
 def _range(text: str, lower: str, one: Quantity, other: Quantity) -> Quantity:
     start = lead.start() if (lead := before(_BETWEEN, lower, one.start)) else one.start
     amount = between(one.amount, other.amount)
-    return replace(other, start=start, amount=amount, wording=text[start : other.end])
+    wording = text[start : other.start] + other.wording
+    return replace(other, start=start, amount=amount, wording=wording)
 
 
 def _quantity(text: str, lower: str, figure: Figure) -> Quantity | None:
-    start, end, hedge, unit_name = figure.start, figure.end, "", ""
+    start, end, hedge, form = figure.start, figure.end, figure.hedge, "{}"
     if lead := before(_HEDGE, lower, start):
         start, hedge = lead.start(), words.HEDGES[lead[1]]
     elif tail := _HEDGE_AFTER.match(lower, end):
-        end, hedge = tail.end(), words.HEDGES_AFTER[tail[1]]
+        end, hedge = tail.end(), words.HEDGES_AFTER.get(tail[1], "at least")
     if figure.unit == COUNT:
-        unit_name = _take_header(lower, figure, start)
+        form = _take_header(lower, figure, start)
+    if _is_age(lower, figure, start, end):
+        unit = UNITS["year"] if figure.unit == COUNT else figure.unit
+        figure.unit = unit._replace(dimension="age")
     if figure.unit == TIMES and not _is_multiple(lower, figure):
         if not lower.endswith("times", 0, figure.end):
             return None
         figure.unit, end = COUNT, figure.end - len(" times")
-    if not (start < figure.start or unit_name or _is_amount(text, lower, figure)):
+    if not (start < figure.start or form != "{}" or _is_amount(text, lower, figure)):
         return None
-    period = PERIODS[rate[1]] if (rate := _PERIOD.match(lower, end)) else ""
+    rate = _PERIOD.match(lower, end)
+    period = (PERIODS[rate[1]], rate.end()) if rate else (0, end)
     unit, value = figure.unit, figure.value
     if unit == TIMES and value < 1:
         # Halving is a fall of 50%, and "more than halved" a larger one.
         amount = amount_of(1 - value, figure.step, hedge).converted(SHARE)
     else:
         amount = amount_of(value, figure.step, hedge).converted(unit)
-    return Quantity(start, end, amount, unit, f"{text[start:end]} {unit_name}".strip(), period)
+    return Quantity(start, end, amount, unit, form.format(text[start:end]), *period)
 
 
 def _take_header(text: str, figure: Figure, start: int) -> str:
-    """Gives a bare figure the scale and unit of "Cost (£m): " or "aged ", and names them."""
-    if implied := before(_IMPLIED, text, figure.start):
-        figure.unit = IMPLIED[implied[1]]
-    if not (header := before(_HEADER, text, start)):
-        return ""
-    names = []
-    for word in _HEADER_WORD.findall(re.sub(r"([$£€])", r"\1 ", header[header.lastindex or 0])):
-        scales = words.SCALES | (words.SCALE_LETTERS if figure.unit != COUNT else {})
-        if scale := scales.get(word.removesuffix("s")):
+    """Gives a bare figure the scale and unit of "Cost (£m): " or "aged ". Returns how to say so."""
+    header = before(_HEADER, text, start)
+    named = header[header.lastindex or 0] if header else "years" * bool(before(_AGED, text, start))
+    form, unit = "{}", ""
+    for word in _HEADER_WORD.findall(re.sub(r"([$£€])", r"\1 ", named)):
+        if word in words.SCALE_LETTERS and unit:
+            rescale(figure, words.SCALE_LETTERS[word])
+            form += word
+        elif scale := words.SCALES.get(word.removesuffix("s")):
             rescale(figure, scale)
-            names.insert(0, word.removesuffix("s"))
-        elif word in UNITS and figure.unit == COUNT:
-            figure.unit = UNITS[word]
-            names.append(word)
-    return " ".join(names)
+            form += f" {word.removesuffix('s')}"
+        elif word in UNITS and not unit:
+            figure.unit, unit = UNITS[word], word
+    return unit + form if unit in "$£€" else f"{form} {unit}"
+
+
+def _is_age(text: str, figure: Figure, start: int, end: int) -> bool:
+    """ "Aged 40", "40 years old", "older than 40" and "adults over 40" are no durations."""
+    if figure.unit.dimension == "time":
+        return bool(before(_AGED, text, start) or _OLD.match(text, end))
+    lead = before(_WORD, text, start)
+    group = lead and is_plural(lead[1]) and text.startswith(("over ", "under "), start)
+    bare = figure.unit == COUNT and figure.value < 100 and not is_plural(word_after(text, end))
+    return bare and bool(group or text.startswith(("older ", "younger "), start))
 
 
 def _is_multiple(text: str, figure: Figure) -> bool:
@@ -171,7 +201,8 @@ def _is_year(text: str, figure: Figure) -> bool:
         return False
     lead = before(_WORD, text, figure.start)
     counted = is_plural(word_after(text, figure.end)) and not (lead and lead[1] in words.YEAR_LEADS)
-    return figure.unit == COUNT and not counted
+    recent = 1900 < figure.value < 2050 and figure.value != 2000
+    return figure.unit == COUNT and (recent or not counted)
 
 
 def _is_amount(text: str, lower: str, figure: Figure) -> bool:
@@ -182,8 +213,11 @@ def _is_amount(text: str, lower: str, figure: Figure) -> bool:
         return not (named and following) or following in words.FUNCTION_WORDS
     if written.startswith(("a ", "an ")):
         return figure.value != 1
+    if text[figure.start : figure.end].istitle() and before(_WORD, text, figure.start):
+        return not written[0].isalpha()
     if figure.unit != COUNT:
         return True
     lead = before(_WORD, text, figure.start)
-    named = lead and lead[1].istitle() and lead[1].lower() not in words.FUNCTION_WORDS
+    capitals = lead and (lead[1].istitle() or (lead[1].isupper() and not text.isupper()))
+    named = lead and capitals and lead[1].lower() not in words.FUNCTION_WORDS
     return not (written == "one" or _is_year(lower, figure) or (named and written.isdigit()))

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import groupby
 
 from kbkit.text.quantities import words
 from kbkit.text.quantities.figures import folded
 from kbkit.text.quantities.parsing import Quantity, before, quantities
-from kbkit.text.quantities.units import POINTS, TIMES
+from kbkit.text.quantities.units import COUNT, PERCENT, POINTS, TIMES
 from kbkit.text.quantities.words import any_of
 
 _DIRECTION = rf"\b(?P<direction>{any_of(words.DIRECTIONS)})\b"
@@ -17,7 +17,8 @@ _MOVED = re.compile(_DIRECTION)
 _CHANGE_BEFORE = re.compile(rf"{_DIRECTION}(?: by| of)? $")
 _CHANGE_AFTER = re.compile(rf"(?: points?)? {_DIRECTION}(?! (?:from|to|by)\b)")
 _LINK = re.compile(rf"\b(by|to|{any_of(words.BASELINES)}) $")
-_YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![.,]?\d)")
+_POINTS = re.compile(r"[ -]points?\b")
+YEAR = re.compile(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![.,]?\d)")
 _STOP = re.compile(r"[.!?](?= (?!\d+ ?%)|$)(?<!\d \.)")
 
 
@@ -66,7 +67,7 @@ def _in_sentences(text: str, found: list[Quantity]) -> Iterator[tuple[tuple[int,
 def _years(text: str, sentence: tuple[int, int], stated: list[Quantity]) -> dict[int, int]:
     """A sentence with as many years as amounts of one kind gives them in the same order."""
     starts = {quantity.start for quantity in stated}
-    years = [int(year[0]) for year in _YEAR.finditer(text, *sentence) if year.start() not in starts]
+    years = [int(year[0]) for year in YEAR.finditer(text, *sentence) if year.start() not in starts]
     kinds: dict[str, list[int]] = {}
     for quantity in stated:
         kinds.setdefault(quantity.dimension, []).append(quantity.start)
@@ -97,4 +98,9 @@ def _mention(text: str, quantity: Quantity, sentence: tuple[int, int], year: int
         role = Role.TO
     elif quantity.unit.dimension != POINTS.dimension:
         role = Role.LEVEL
+    points = _POINTS.match(text, quantity.end)
+    if points and role == Role.CHANGE and quantity.unit == COUNT:
+        amount, wording = quantity.amount.converted(PERCENT), quantity.wording + points[0]
+        quantity = replace(quantity, end=points.end(), amount=amount, unit=POINTS, wording=wording)
+        end = max(end, points.end())
     return Mention(quantity, sentence, year, role, direction, (start, end), verb)

@@ -30,8 +30,8 @@ _SIZES: dict[str, dict[str, float]] = {
         "ft foot feet": 0.3048, "yd yard*": 0.9144, "mi mile*": 1609.344, "nautical_mile*": 1852,
     },
     "area": {
-        "m2 m² sq_m square_metre* square_meter*": 1, "ha hectare*": 1e4, "acre*": 4046.8564224,
-        "km2 km² sq_km square_km square_kilometre* square_kilometer*": 1e6,
+        "m2 m_2 m² sq_m square_metre* square_meter*": 1, "ha hectare*": 1e4, "acre*": 4046.8564224,
+        "km2 km_2 km² sq_km square_km square_kilometre* square_kilometer*": 1e6,
         "sq_ft square_foot square_feet": 0.09290304, "sq_mi square_mile*": 2589988.110336,
     },
     "volume": {
@@ -87,9 +87,7 @@ UNITS = {
     for ending in ("", "s")
 }
 CURRENCY_SIGNS = ("$", "us$", "usd", "£", "gbp", "€", "eur", "¥", "jpy", "₹", "inr", "rs", "rs.")
-IMPLIED = table({"age aged age_of": UNITS["years"]})
-"""The unit of a bare number after these words."""
 PERIODS = table({
-    "hour hourly": "hour", "day daily": "day", "week weekly": "week", "month monthly": "month",
-    "year yearly annually annum": "year",
+    "hour hourly": 3600.0, "day daily": 86400.0, "week weekly": 7 * 86400.0,
+    "month monthly": _YEAR / 12, "year yearly annually annum": _YEAR,
 })  # fmt: skip

@@ -37,7 +37,7 @@ MULTIPLES = table({
 })  # fmt: skip
 
 HEDGES = table({
-    """about around approximately approx. roughly some circa ca. c. an_estimated estimated ~ ≈
+    """about around approximately approx. roughly some circa ca. c. an_estimated ~ ≈
        close_to""": "about",
     "nearly almost just_under just_below just_short_of slightly_under slightly_less_than"
     " a_little_under a_little_less_than slightly_fewer_than": "nearly",
@@ -45,7 +45,8 @@ HEDGES = table({
     " just_more_than": "just over",
     """more_than over above greater_than higher_than larger_than bigger_than longer_than taller_than
        older_than heavier_than deeper_than wider_than faster_than further_than farther_than
-       in_excess_of upwards_of well_over >""": "more than",
+       in_excess_of upwards_of well_over >
+       exceed exceeds exceeded exceeding topped surpassed""": "more than",
     """less_than fewer_than under below lower_than smaller_than shorter_than younger_than
        lighter_than slower_than cheaper_than well_under <""": "less than",
     "at_least no_less_than no_fewer_than not_less_than a_minimum_of ≥ >=": "at least",
@@ -55,7 +56,7 @@ HEDGES = table({
     "only just": "",
 })  # fmt: skip
 HEDGES_AFTER = table({
-    "or_more or_over or_older or_above or_higher or_longer and_over and_older +": "at least",
+    "or_more or_over or_older or_above or_higher or_longer and_over and_older": "at least",
     "or_less or_fewer or_under or_younger or_below or_lower and_under": "at most",
     "or_so": "about",
 })  # fmt: skip
@@ -77,7 +78,7 @@ MONTHS = listed("""january february march april may june july august september o
     december""")
 LABELS = listed("""type phase stage grade class level version release chapter section article page
     figure fig. table no. # route room season episode series volume part act category group
-    tier form model line platform gate junction district ward""")
+    tier form model line platform gate junction district ward top""")
 """A number after one of these is a name."""
 ORDERING = listed("first second third fourth last latter other back front")
 """After one of these, a half or a quarter is a stretch of something and no share."""

@@ -1,100 +1,132 @@
-"""What a passage offers in place of one quantity of a claim."""
+"""The ways in which a passage can state or yield one quantity of a claim."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
-from kbkit.text.quantities.roles import Mention, Role
-from kbkit.text.quantities.units import COUNT, TIMES
-from kbkit.verification.quantities.changes import changes
-from kbkit.verification.quantities.nearness import counted, nearness
+from kbkit.text.quantities.intervals import exactly, give_or_take
+from kbkit.text.quantities.roles import YEAR, Mention, Role
+from kbkit.text.quantities.units import COUNT, SHARE, TIMES, UNITS, Unit
+from kbkit.verification.quantities.changes import changes, contrasts
 
-_MOST_CONSIDERED = 12
-_RIVAL = 0.6
-"""A candidate is worth a model pass if its nearness is this share of the best one's."""
-_YEAR = re.compile(r"\b\d{4}\b")
+type Span = tuple[int, int]
+
+_THAN = re.compile(r"(?: as (?:many|much)\b| as\b)?(?P<what>(?: [^ ,.]+){0,4}?) (?:than|as)\b")
+_OF = re.compile(r"(?: \w+)? (?:out )?of (?:the )?")
+_YEARS = re.compile(
+    r"\b(1\d{3}|20\d\d) ?(?:[-–—]|to|until) ?(?:\w+,? ){0,2}?(1\d{3}|20\d\d)\b", re.IGNORECASE
+)
+_FOR = re.compile(r"\b(?:for|(?<=lasted )|(?<=spanned )) ?$", re.IGNORECASE)
 
 
 class Candidate(NamedTuple):
     """`wording` goes in place of the claim's `span`. If that is right, so is `holds`."""
 
-    span: tuple[int, int]
+    span: Span
     wording: str
     holds: bool | None
-    nearness: float
-    sources: tuple[Mention, ...]
+    sources: tuple[Span, ...]
+    """Where the passage gives its figures."""
 
 
-class Offer(NamedTuple):
-    candidates: list[Candidate]
-    """The likeliest first."""
-    unmet: bool
-    """The passage has quantities of this kind, and none of them satisfies or yields this one."""
+@dataclass(frozen=True, slots=True)
+class Search:
+    """One quantity of a claim, and the quantities of a passage."""
 
+    claim: str
+    claimed: Mention
+    passage: str
+    stated: Sequence[Mention]
 
-def offer(claim: str, claimed: Mention, passage: str, stated: Sequence[Mention]) -> Offer:
-    near = {one: nearness(claim, claimed, passage, one) for one in stated}
-    found = list(_direct(claim, claimed, near))
-    if claimed.role == Role.CHANGE:
-        nearest = sorted(stated, key=near.__getitem__, reverse=True)[:_MOST_CONSIDERED]
-        found += _derived(claim, claimed, {one: near[one] for one in stated if one in nearest})
-    comparable = any(len(one.sources) > 1 for one in found) or any(
-        _is_same_kind(claim, claimed, passage, one) for one in stated
-    )
-    unmet = comparable and not any(one.holds for one in found)
-    found.sort(key=lambda one: (-one.nearness, not one.holds))
-    floor = _RIVAL * found[0].nearness if found else 0
-    if claimed.quantity.unit == COUNT:
-        found = [one for one in found if one.nearness]
-    return Offer([one for one in found if one.holds or one.nearness >= floor], unmet)
+    def candidates(self) -> list[Candidate]:
+        found = list(self._same())
+        if any(one.holds for one in found):
+            return found
+        if self.claimed.role == Role.CHANGE:
+            found += [*self._changes(), *self._contrasts()]
+        elif self.claimed.quantity.dimension == SHARE.dimension:
+            found += self._tallies()
+        elif self.claimed.quantity.dimension == "time":
+            found += self._durations()
+        return found
 
+    def _same(self) -> Iterator[Candidate]:
+        """The quantities of the same dimension, year and role: "by 300" is no "to 300"."""
+        claimed, wanted = self.claimed, self.claimed.quantity
+        alike = [one for one in self.stated if one.quantity.dimension == wanted.dimension]
+        if claimed.year and any(one.year == claimed.year for one in alike):
+            alike = [one for one in alike if one.year in (claimed.year, None)]
+        for one in alike:
+            given, roles = one.quantity, {claimed.role, one.role}
+            span, wording = wanted.span, given.wording
+            holds = given.amount.bears_out(wanted.amount)
+            multiple = TIMES in (wanted.unit, given.unit)
+            # "Growth was 5%" and "300 jobs were cut" give a change in the form of a level.
+            if not multiple and (Role.CHANGE not in roles or holds or one.direction):
+                roles.discard(Role.LEVEL)
+            if len(roles) > 1:
+                continue
+            if multiple:
+                holds = holds if one.direction == claimed.direction else False
+                span = claimed.phrase
+                wording = wording if given.unit == TIMES else f"{_verb(one.direction)} by {wording}"
+            if wanted.period and given.period and wanted.period != given.period:
+                # A working day is no seventh of a week, so a rate that does not fit is left open.
+                rate = given.amount.converted(Unit("", wanted.period / given.period))
+                holds = rate.bears_out(wanted.amount) or (False if holds else None)
+                span = wanted.start, wanted.period_end
+                wording += self.passage[given.end : given.period_end]
+            elif holds and (given.amount, given.unit) == (wanted.amount, wanted.unit):
+                wording = self.claim[slice(*span)]
+            yield Candidate(span, wording, holds, (given.span,))
 
-def _is_same_kind(claim: str, claimed: Mention, passage: str, stated: Mention) -> bool:
-    """Pounds and dollars are one kind, as are percent and points. Counts must count one thing."""
-    one, other = (each.quantity.dimension.split()[0] for each in (claimed, stated))
-    if one == other == COUNT.dimension and claimed.quantity.amount != stated.quantity.amount:
-        return bool(counted(claim, claimed) & counted(passage, stated))
-    return one == other
+    def _changes(self) -> Iterator[Candidate]:
+        claimed, years = self.claimed, set(map(int, YEAR.findall(self.claim)))
+        for change in changes(self.stated):
+            dated = {one.year for one in change.mentions}
+            if change.measures(claimed) and (None in dated or years <= dated):
+                direction = 1 if change.new > change.old else -1
+                verb = claimed.verb
+                if claimed.quantity.unit == TIMES or (verb and direction != claimed.direction):
+                    verb = _verb(direction)
+                wording = f"{verb} {change.wording}".strip()
+                yield Candidate(claimed.phrase, wording, change.bears_out(claimed), change.sources)
 
+    def _contrasts(self) -> Iterator[Candidate]:
+        """ "Twice as many pubs as Westby" becomes "12 pubs, against 4 for Westby"."""
+        start, end = self.claimed.phrase
+        if than := _THAN.match(self.claim, end):
+            for contrast in contrasts(self.stated):
+                if contrast.measures(self.claimed):
+                    old, new = (one.quantity.wording for one in contrast.mentions)
+                    wording = f"{new}{than['what']}, against {old} for"
+                    holds = contrast.bears_out(self.claimed)
+                    yield Candidate((start, than.end()), wording, holds, contrast.sources)
 
-def _direct(claim: str, claimed: Mention, near: dict[Mention, float]) -> Iterator[Candidate]:
-    wanted = claimed.quantity
-    alike = [one for one in near if one.quantity.dimension == wanted.dimension]
-    if claimed.year and any(one.year == claimed.year for one in alike):
-        alike = [one for one in alike if one.year in (claimed.year, None)]
-    for one in alike:
-        given, roles = one.quantity, {claimed.role, one.role}
-        multiple = TIMES in (wanted.unit, given.unit)
-        if len(roles if multiple else roles - {Role.LEVEL}) > 1:
-            continue
-        if wanted.period and given.period and wanted.period != given.period:
-            continue
-        span, wording = (wanted.start, wanted.end), given.wording
-        holds = given.amount.bears_out(wanted.amount)
-        if multiple and one.direction != claimed.direction:
-            holds = False
-        if given.unit == TIMES:
-            span = claimed.phrase
-        elif multiple:
-            wording = f"{_verb(one.direction)} by {wording}"
-        if holds and (given.amount, given.unit) == (wanted.amount, wanted.unit):
-            wording = claim[slice(*span)]
-        yield Candidate(span, wording, holds, near[one], (one,))
+    def _tallies(self) -> Iterator[Candidate]:
+        """ "120 of 400" is 30%."""
+        wanted = self.claimed.quantity
+        for part, whole in pairwise(one.quantity for one in self.stated):
+            some, total = part.amount.stated.low, whole.amount.stated.high
+            counts = part.unit == whole.unit == COUNT and 0 <= some < total
+            if counts and _OF.fullmatch(self.passage, part.end, whole.start):
+                holds = exactly(some / total).bears_out(wanted.amount)
+                wording = f"{part.wording} of {whole.wording}"
+                yield Candidate(wanted.span, wording, holds, (part.span, whole.span))
 
-
-def _derived(claim: str, claimed: Mention, near: dict[Mention, float]) -> Iterator[Candidate]:
-    years = set(map(int, _YEAR.findall(claim)))
-    for change in changes(list(near)):
-        dated = {one.year for one in change.mentions}
-        if change.measures(claimed) and (None in dated or years <= dated):
-            direction = 1 if change.new > change.old else -1
-            named = claimed.verb or claimed.quantity.unit == TIMES
-            same = claimed.verb and direction == claimed.direction
-            verb = claimed.verb if same else _verb(direction) if named else ""
-            wording = f"{verb} {change.wording}".strip()
-            score = max(near[one] for one in change.mentions)
-            holds = change.bears_out(claimed)
-            yield Candidate(claimed.phrase, wording, holds, score, change.mentions)
+    def _durations(self) -> Iterator[Candidate]:
+        """ "For ten years" becomes "from 1964 to 1974", which is that long within a year."""
+        wanted = self.claimed.quantity
+        if lead := _FOR.search(self.claim, max(0, wanted.start - 4), wanted.start):
+            for found in _YEARS.finditer(self.passage):
+                if (length := int(found[2]) - int(found[1])) > 0:
+                    holds = (
+                        give_or_take(length, 1).converted(UNITS["year"]).bears_out(wanted.amount)
+                    )
+                    wording = f"from {found[1]} to {found[2]}"
+                    yield Candidate((lead.start(), wanted.end), wording, holds, (found.span(),))
 
 
 def _verb(direction: int) -> str:

@@ -16,6 +16,10 @@ class Change(NamedTuple):
     wording: str
     mentions: tuple[Mention, Mention]
 
+    @property
+    def sources(self) -> tuple[tuple[int, int], ...]:
+        return tuple(one.quantity.span for one in self.mentions)
+
     def bears_out(self, claimed: Mention) -> bool | None:
         """Whether a claimed change that this one `measures` is right, wrong or neither."""
         if claimed.direction * (self.new - self.old) < 0:
@@ -42,18 +46,9 @@ class Change(NamedTuple):
 
 def changes(stated: Sequence[Mention]) -> Iterator[Change]:
     """From "from 84 to 42", "42, down from 84", "84 in 2015 and 42 in 2023", "by 42 to 42"."""
-    levels = [one for one in stated if one.role != Role.CHANGE and _value(one) is not None]
-    for old, new in permutations(levels, 2):
-        if old.quantity.dimension != new.quantity.dimension:
-            continue
-        if old.year and new.year:
-            ordered = old.year < new.year
-        else:
-            ordered = old.role == Role.FROM and new is _partner(old, levels)
-        if ordered:
-            wording = f"from {old.quantity.wording} to {new.quantity.wording}"
-            values = _value(old) or 0, _value(new) or 0
-            yield Change(*values, old.quantity.dimension, wording, (old, new))
+    for old, new in _pairs(stated):
+        if old.year < new.year if old.year and new.year else _is_baseline(old, new, stated):
+            yield _between(old, new)
     for by, to in pairwise(stated):
         size, end = _value(by), _value(to)
         if (by.role, to.role) == (Role.CHANGE, Role.TO) and size and end is not None:
@@ -65,6 +60,24 @@ def changes(stated: Sequence[Mention]) -> Iterator[Change]:
                 yield Change(end - step, end, dimension, wording, (by, to))
 
 
+def contrasts(stated: Sequence[Mention]) -> Iterator[Change]:
+    """Each level against each other one of its dimension, for "twice as many as"."""
+    for old, new in _pairs(stated):
+        yield _between(old, new)
+
+
+def _pairs(stated: Sequence[Mention]) -> Iterator[tuple[Mention, Mention]]:
+    levels = [one for one in stated if one.role != Role.CHANGE and _value(one) is not None]
+    for old, new in permutations(levels, 2):
+        if old.quantity.dimension == new.quantity.dimension:
+            yield old, new
+
+
+def _between(old: Mention, new: Mention) -> Change:
+    wording = f"from {old.quantity.wording} to {new.quantity.wording}"
+    return Change(_value(old) or 0, _value(new) or 0, old.quantity.dimension, wording, (old, new))
+
+
 def _of_difference(dimension: str) -> str:
     return POINTS.dimension if dimension == SHARE.dimension else dimension
 
@@ -74,14 +87,14 @@ def _value(mention: Mention) -> float | None:
     return low if low == high else None
 
 
-def _partner(old: Mention, levels: Sequence[Mention]) -> Mention | None:
-    """The level that a baseline is set against: the "to" after it, or else the one before it."""
+def _is_baseline(old: Mention, new: Mention, stated: Sequence[Mention]) -> bool:
+    """A "from" is set against the "to" after it, or else against the level before it."""
     kind = [
         one
-        for one in levels
+        for one in stated
         if (one.sentence, one.quantity.dimension) == (old.sentence, old.quantity.dimension)
+        and one.role != Role.CHANGE
     ]
     at = kind.index(old)
-    if kind[at + 1 :] and kind[at + 1].role == Role.TO:
-        return kind[at + 1]
-    return kind[at - 1] if at else None
+    ahead = [one for one in kind[at + 1 : at + 2] if one.role == Role.TO]
+    return old.role == Role.FROM and [new] == (ahead or kind[:at][-1:])

@@ -2,15 +2,19 @@
 
 import re
 from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from kbkit.records import Stance
 from kbkit.text.quantities.roles import Mention, mentions
 from kbkit.text.quantities.words import NEGATIONS, any_of
-from kbkit.verification.quantities.candidates import Candidate, offer
+from kbkit.verification.quantities.candidates import Candidate
+from kbkit.verification.quantities.offers import Offer, offer
 
 MOST_PROBES = 4
 _MOST_QUANTITIES = 8
+_AGREEMENT = 0.5
+"""What it adds to a candidate's nearness that it satisfies the claim."""
 _NEGATED = re.compile(rf"(?:\b{any_of(NEGATIONS)}|n['’]t) (?:[^ ,;.]+ ){{0,4}}$", re.IGNORECASE)
 _DENIED = re.compile(r"\bnot $", re.IGNORECASE)
 
@@ -45,14 +49,9 @@ def compare(claim: str, passage: str) -> Comparison:
     passage = " ".join(passage.split())
     stated = _mentions(passage, _DENIED)
     offers = [offer(claim, one, passage, stated) for one in claimed]
-    choices: list[tuple[Candidate, ...]] = [()]
-    for candidates, _ in offers:
-        longer = [(*some, one) for some in choices for one in candidates if _fits(one, some)]
-        longer.sort(key=lambda some: -sum(one.nearness for one in some))
-        choices = longer[: 4 * MOST_PROBES] or choices
     unmet = any(one.unmet for one in offers)
     stances: dict[str, Stance] = {}
-    for some in filter(None, choices):
+    for some in _choices(offers):
         stances.setdefault(_rewritten(claim, some), _stance(some, unmet))
     verbatim = stances.pop(claim, None) == Stance.SUPPORTS
     found = [Probe(*pair) for pair in stances.items()]
@@ -66,6 +65,21 @@ def _mentions(text: str, unless_after: re.Pattern[str]) -> list[Mention]:
         for one in mentions(text)
         if not unless_after.search(text, max(0, one.quantity.start - 80), one.quantity.start)
     ]
+
+
+def _choices(offers: list[Offer]) -> list[tuple[Candidate, ...]]:
+    """The likeliest ways to give each of the claim's quantities a candidate of its own."""
+    scores: dict[tuple[Candidate, ...], float] = {(): 0}
+    for candidates, _ in offers:
+        longer = {
+            (*some, one): score + nearness + bool(one.holds) * _AGREEMENT
+            for some, score in scores.items()
+            for one, nearness in candidates.items()
+            if _fits(one, some)
+        }
+        best = nlargest(2 * MOST_PROBES, longer, key=longer.__getitem__)
+        scores = {some: longer[some] for some in best} or scores
+    return list(filter(None, scores))
 
 
 def _fits(candidate: Candidate, chosen: tuple[Candidate, ...]) -> bool:

@@ -29,15 +29,16 @@ def settle(
     for probe, row in zip(probes, probe_readings, strict=True):
         at = _STANCES.index(probe.stance)
         best[at] = max(best[at], row[0])
-    supports, refutes, _ = best
-    if best.max() < _SUPPORTED or (not probes and comparison.verbatim):
+    if not probes or best.max() < _SUPPORTED:
         moved = reading[0] if comparison.unmet else 0
         return np.array([reading[0] - moved, reading[1], reading[2] + moved], np.float64)
-    if max(supports, refutes) < _SUPPORTED:
-        return np.array([0, 0, 1], np.float64)
-    # Two figures for one thing cannot both be meant. These are the odds that only one is, and
-    # what the model believes of both goes to neither.
-    alone = np.array([supports * (1 - refutes), refutes * (1 - supports)])
-    lead = (alone[0] - alone[1]) / max(alone.sum(), 1e-12)
-    decided = np.array([supports * max(lead, 0), refutes * max(-lead, 0)])
-    return np.append(decided, 1 - decided.sum())
+    supports, refutes, neutral = np.where(best < _SUPPORTED, 0, best)
+    # A figure that leaves the claim open takes nothing from one that satisfies it.
+    decided = [_ahead(supports, refutes), _ahead(refutes, max(supports, neutral))]
+    return np.array([*decided, 1 - sum(decided)], np.float64)
+
+
+def _ahead(one: float, other: float) -> float:
+    """Belief in a probe that leads its rival. Only one can be meant, so their odds are weighed."""
+    alone, rival_alone = one * (1 - other), other * (1 - one)
+    return one * alone / (alone + rival_alone) if one > other else 0
