@@ -15,8 +15,8 @@ from msgspec import Meta, Struct
 
 from kbkit.errors import InputError, OptionError
 from kbkit.files.decoding import check_encoding
-from kbkit.files.downloads import download, listed_files, published_checksum
 from kbkit.files.inputs import PathName
+from kbkit.files.urls import without_credentials
 from kbkit.folders import bundled_folder
 from kbkit.sources.formats import check_format
 from kbkit.sources.pieces import ReadOptions
@@ -80,7 +80,8 @@ def recipe_path(recipe: PathName) -> Path:
     bundled = bundled_recipes()
     path = bundled.get(recipe) if isinstance(recipe, str) else None
     if not (path := path or Path(recipe)).is_file():
-        raise InputError(f"{recipe} is neither a file nor one of the recipes: {', '.join(bundled)}")
+        named = without_credentials(str(recipe))
+        raise InputError(f"{named} is neither a file nor one of the recipes: {', '.join(bundled)}")
     return path
 
 
@@ -118,8 +119,11 @@ def _on_disk(source: RecipeSource, folder: Path) -> list[str]:
         # The folder's own name is no pattern, whatever brackets it has.
         start = folder if (folder / given).exists() else Path(glob.escape(str(folder)))
         return [os.fspath(start.absolute() / given)]
+    from kbkit.files.downloads import download, listed_files, published_checksum
+
     if not (source.checksum or source.checksum_suffix):
-        logger.info("The recipe has no checksum for %s, so it is not verified.", source.url)
+        named = without_credentials(source.url)
+        logger.info("The recipe has no checksum for %s, so it is not verified.", named)
     paths = []
     for url in listed_files(source.url, source.files) if source.files else [source.url]:
         suffix = source.checksum_suffix

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import click
 
 from kbkit.errors import KbkitError, OptionError
+from kbkit.files.urls import without_credentials
 from kbkit.reports.plain import printable
 
 
@@ -21,14 +22,18 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        raise click.UsageError(printable(str(error))) from error
+        raise click.UsageError(_shown(str(error))) from error
     except BrokenPipeError:
         raise  # click ends quietly when the reader of a pipe has gone.
     except KbkitError as error:
-        raise click.ClickException(printable(str(error))) from error
+        raise click.ClickException(_shown(str(error))) from error
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise click.ClickException(printable(message)) from error
+        raise click.ClickException(_shown(message)) from error
+
+
+def _shown(message: str) -> str:
+    return printable(without_credentials(message))
 
 
 def example_of(command: click.Command) -> str | None:
@@ -45,6 +50,6 @@ def with_example() -> Iterator[None]:
         raise
     except click.UsageError as error:
         if error.ctx and (example := example_of(error.ctx.command)):
-            message = f"{error.format_message()}\nExample: {example}"
+            message = f"{without_credentials(error.format_message())}\nExample: {example}"
             raise click.UsageError(message, error.ctx) from error
         raise

@@ -1,6 +1,7 @@
 """`kbkit recipes`."""
 
 import click
+from msgspec.structs import replace
 
 from kbkit.cli.terminal import json_option, print_json
 
@@ -15,11 +16,16 @@ def recipes(name: str | None, as_json: bool) -> None:
     """
     from kbkit.api.recipes import recipes as list_recipes
     from kbkit.bases.recipes import load_recipe, recipe_path
+    from kbkit.files.urls import without_credentials
 
     if name and as_json:
-        print_json(load_recipe(recipe_path(name)))
+        loaded = load_recipe(recipe_path(name))
+        shown = [replace(s, url=s.url and without_credentials(s.url)) for s in loaded.sources]
+        print_json(replace(loaded, sources=shown))
     elif name:
-        click.echo(recipe_path(name).read_bytes(), nl=False)
+        click.echo(
+            without_credentials(recipe_path(name).read_text("utf-8", "replace")).encode(), nl=False
+        )
     elif as_json:
         print_json(list_recipes())
     else:

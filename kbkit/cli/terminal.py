@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import click
 import msgspec
 
+from kbkit.files.urls import without_credentials
 from kbkit.progress import Advance, listening
 from kbkit.reports.plain import printable
 
@@ -25,7 +26,7 @@ def print_json(value: object) -> None:
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        sys.stderr.write(printable(record.getMessage()) + "\n")
+        sys.stderr.write(printable(without_credentials(record.getMessage())) + "\n")
 
 
 @contextmanager

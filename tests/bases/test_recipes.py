@@ -11,9 +11,10 @@ import kbkit
 from kbkit.bases.recipes import prepare
 from kbkit.cli.main import main
 from kbkit.errors import InputError, StoreError
+from kbkit.files import http
 from kbkit.files.downloads import download
 
-CORPUS = gzip.compress(b'{"id": "a", "story": "Rain fell on the hills."}\n')
+CORPUS = gzip.compress(b'{"id": "a", "story": "Rain fell today. Hills got wet."}\n')
 CHECKSUM = f"sha256:{hashlib.sha256(CORPUS).hexdigest()}"
 
 
@@ -38,6 +39,7 @@ class Files(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("KBKIT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(http, "_FIRST_PAUSE_SECONDS", 0.01)
     with HTTPServer(("127.0.0.1", 0), Files) as server:
         server.files, server.requests, server.stop_after = {"/a.jsonl.gz": CORPUS}, [], None
         server.url = f"http://127.0.0.1:{server.server_port}"
@@ -73,12 +75,9 @@ def test_a_wrong_checksum_keeps_nothing(server, tmp_path):
 
 
 def test_a_broken_download_resumes(server):
-    server.stop_after = 20
-    with pytest.raises(InputError, match="connection broke"):
-        download(f"{server.url}/a.jsonl.gz", CHECKSUM)
-    server.stop_after = None
+    server.stop_after = 10
     assert download(f"{server.url}/a.jsonl.gz", CHECKSUM).read_bytes() == CORPUS
-    assert [start for _, start in server.requests] == [0, 19]
+    assert [start for _, start in server.requests] == list(range(0, len(CORPUS), 10))
 
 
 def test_a_damaged_or_unverifiable_copy_is_fetched_again(server):
@@ -89,7 +88,7 @@ def test_a_damaged_or_unverifiable_copy_is_fetched_again(server):
 
 
 def test_a_missing_file_is_named(server):
-    with pytest.raises(InputError, match=r"Cannot download .*/gone.*404"):
+    with pytest.raises(InputError, match="/gone answered 404"):
         download(f"{server.url}/gone", None)
 
 

@@ -22,6 +22,7 @@ class Request(NamedTuple):
     parameters: dict
     headers: dict
     time: float
+    body: object
 
 
 class Server(ThreadingHTTPServer):
@@ -44,7 +45,10 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
-        request = Request(url.path, dict(parse_qsl(url.query)), self.headers, time.monotonic())
+        sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
+        request = Request(
+            url.path, dict(parse_qsl(url.query)), self.headers, time.monotonic(), sent
+        )
         self.server.requests.append(request)
         reply = self.server.script.pop(0) if self.server.script else self.server.answer(request)
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
@@ -54,6 +58,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    def do_POST(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass

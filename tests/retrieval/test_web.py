@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import kbkit
 from kbkit.errors import SearchError, StoreError
-from kbkit.retrieval.web import client
+from kbkit.files import http
 from kbkit.retrieval.web.searching import plain_query
 from tests.retrieval import servers
 from tests.retrieval.servers import KEY, Reply, Server
@@ -23,8 +23,8 @@ only_brave = pytest.mark.parametrize("server", ["brave"], indirect=True)
 def server(request, tmp_path, monkeypatch):
     """Also makes the knowledge base `web`. Both services' addresses point at this server."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(client, "_FIRST_PAUSE_SECONDS", 0.01)
-    monkeypatch.setattr(client, "_not_before", {})
+    monkeypatch.setattr(http, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(http, "_not_before", {})
     with Server(getattr(servers, request.param)) as started:
         monkeypatch.setenv("KBKIT_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("KBKIT_SEARXNG_URL", started.url)
@@ -70,6 +70,7 @@ def test_filters_leave_out_the_undated(server):
     assert numbers(kbkit.search("web", "whales", 3, where={"Source": "site2.example"})) == [2, 5, 8]
 
 
+@only_searxng
 def test_replies_are_cached_for_a_week(server, monkeypatch):
     now = time.time()
     for days, requests in [(0, 1), (6, 1), (8, 2)]:
@@ -78,8 +79,28 @@ def test_replies_are_cached_for_a_week(server, monkeypatch):
         assert len(server.requests) == requests
 
 
+@only_brave
+def test_braves_replies_stay_off_the_disk_unless_the_user_says_so(server, tmp_path, monkeypatch):
+    web = kbkit.open("web")
+    assert web.search("whales") and web.search("whales") and len(server.requests) == 1
+    assert kbkit.search("web", "whales") and len(server.requests) == 2
+    assert not any(b"mammals" in each.read_bytes() for each in tmp_path.rglob("*.sqlite*"))
+    monkeypatch.setenv("KBKIT_WEB_CACHE_DAYS", "7")
+    assert kbkit.search("web", "whales") and kbkit.search("web", "whales")
+    assert len(server.requests) == 3
+
+
+@only_searxng
+@pytest.mark.parametrize("reply", [Reply(429, b"Too Many"), Reply(302, headers={"Location": "/"})])
+def test_searxngs_limiter_is_named_with_its_remedy(server, reply):
+    server.script = [reply] * 4
+    with pytest.raises(SearchError, match=r"pass_ip in its limiter\.toml"):
+        kbkit.search("web", "whales")
+
+
 def test_the_budget_counts_every_request_and_a_rerun_goes_on(server, monkeypatch):
     monkeypatch.setenv("KBKIT_WEB_BUDGET", "3")
+    monkeypatch.setenv("KBKIT_WEB_CACHE_DAYS", "1")
     server.script = [Reply(503)]
     queries = [f"whale {n}" for n in range(4)]
     with pytest.raises(SearchError, match="budget of 3 requests"):
@@ -110,7 +131,7 @@ def test_403_is_an_error_with_advice_and_is_not_retried(server):
 def test_a_passing_failure_is_retried_and_a_lasting_one_is_an_error(
     server, monkeypatch, reply, cause
 ):
-    monkeypatch.setattr(client, "_ATTEMPTS", 2)
+    monkeypatch.setattr(http, "_ATTEMPTS", 2)
     server.script = [reply] * 2
     with monkeypatch.context() as hasty:
         hasty.setenv("KBKIT_WEB_TIMEOUT", "0.3" if reply.delay else "60")

@@ -29,7 +29,7 @@ class Dialect:
     read: Callable[[bytes], Page]
     key_header: str | None
     advice: Mapping[int, str]
-    """What to do about each HTTP status that no retry mends."""
+    """What to do about each HTTP status."""
 
 
 def _documents(results: Iterable[tuple[str | None, str, str, str | None]]) -> list[Document]:
@@ -96,6 +96,10 @@ def _read_brave(body: bytes) -> Page:
     return Page(documents, bool(reply.query and reply.query.more_results_available))
 
 
+_LIMITER = (
+    "Its limiter, if that is on, takes programs for bots. Add this machine to "
+    "botdetection.ip_lists.pass_ip in its limiter.toml, or use an instance of your own"
+)
 _CHECK_KEY = "Check KBKIT_BRAVE_KEY, and that its plan includes web search"
 
 DIALECTS: dict[Service, Dialect] = {
@@ -105,9 +109,11 @@ DIALECTS: dict[Service, Dialect] = {
         _read_searxng,
         None,
         {
+            302: f"Redirects are not followed, so give its final address. {_LIMITER}",
             401: "Give KBKIT_SEARXNG_URL as https://USER:PASSWORD@HOST",
             403: "Add json to search.formats in its settings.yml",
             404: "Check KBKIT_SEARXNG_URL",
+            429: _LIMITER,
         },
     ),
     "brave": Dialect(

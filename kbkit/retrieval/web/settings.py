@@ -19,7 +19,8 @@ class WebSettings:
     key: str = field(repr=False)
     budget: int
     timeout: float
-    cache_days: int
+    cache_days: int | None
+    """None keeps replies in memory only."""
 
     @property
     def host(self) -> str:
@@ -39,12 +40,14 @@ def read_settings(service: Service) -> WebSettings:
             )
     else:
         url, key = _url("KBKIT_SEARXNG_URL", "").removesuffix("/search") + "/search", ""
+    # Brave's terms allow only transient storage, but for plans with storage rights.
+    may_store = service != "brave" or os.environ.get("KBKIT_WEB_CACHE_DAYS", "").strip()
     return WebSettings(
         url,
         key,
         budget=int(_number("KBKIT_WEB_BUDGET", 500, 0, 1e9)),
         timeout=_number("KBKIT_WEB_TIMEOUT", 20, 0.01, 3600),
-        cache_days=math.ceil(_number("KBKIT_WEB_CACHE_DAYS", 7, 0, 3650)),
+        cache_days=math.ceil(_number("KBKIT_WEB_CACHE_DAYS", 7, 0, 3650)) if may_store else None,
     )
 
 
