@@ -1,7 +1,9 @@
 """The `kbkit` command. Commands import the library when they run, so that help is quick."""
 
 import atexit
-import gc
+import os
+import sys
+from contextlib import suppress
 
 import click
 
@@ -67,8 +69,27 @@ class _Commands(click.Group):
 @click.version_option(package_name="kbkit-claims", prog_name="kbkit")
 def main() -> None:
     """Build knowledge bases, find the one that can check your claims, and check them."""
-    # The collector's last pass over numba's and torch's objects is a third of a short command.
-    atexit.register(gc.freeze)
+
+
+def run() -> None:
+    """`main` in a process of its own, which ends once the other exit handlers have run.
+
+    Freeing numba's and torch's objects one by one would be a third of a short command.
+    """
+    status = 1
+
+    @atexit.register
+    def leave() -> None:
+        with suppress(OSError, ValueError, AttributeError):  # Python reports a stream that fails.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
+    try:
+        main(prog_name="kbkit")
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
+        raise
 
 
 for _command in (*main.commands.values(), *training.train.commands.values()):

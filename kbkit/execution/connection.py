@@ -20,6 +20,8 @@ def connect(address: str, forget: Callable[[], None]) -> Any:
 
     `forget` is called when an earlier connection ends, and its workers with it.
     """
+    if "@" in address:  # Ray has no use for one, and messages would show it.
+        raise OptionError("a Ray address takes no user or password. Set RAY_AUTH_TOKEN")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

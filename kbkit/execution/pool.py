@@ -1,6 +1,7 @@
 """Tasks on this machine's cores."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ _WORKER_ENVIRONMENT = {
 }
 
 _has_spare_core = ContextVar("has_spare_core", default=False)
+_spawning = threading.Lock()
 
 
 class Executor(Protocol):
@@ -43,7 +45,7 @@ class Executor(Protocol):
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def executor_for(workers: int | None, ray: str | None) -> Executor:
@@ -123,16 +125,35 @@ def spawn(count: int, environment: dict[str, str]) -> Any:
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=environment)
-    if sys.platform != "win32":
-        # Workers start with the first task and inherit the mask, so Ctrl-C cannot hit them while
-        # they load. Starting the tracker would lift the mask.
-        resource_tracker.ensure_running()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            pool.submit(int)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    with _allowing_children(), _holding_interrupts():
+        pool.submit(int)  # Workers start with the first task.
     return pool
+
+
+@contextmanager
+def _allowing_children() -> Iterator[None]:
+    """A `multiprocessing` pool's worker may start none, lest they outlive it. Ours do not."""
+    with _spawning:
+        process = multiprocessing.current_process()
+        daemon, process.daemon = process.daemon, False
+        try:
+            yield
+        finally:
+            process.daemon = daemon
+
+
+@contextmanager
+def _holding_interrupts() -> Iterator[None]:
+    """Workers inherit the mask, so Ctrl-C cannot hit them while they load."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would lift the mask.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _uncollected[Task, Result](function: Callable[[Task], Result], task: Task) -> Result:
@@ -144,8 +165,11 @@ def _follow(driver: int) -> None:
     """Leave Ctrl-C to the driver, and end when it ends, however that happens."""
 
     def watch() -> None:
-        while os.getppid() == driver:
-            time.sleep(0.1)
+        if sys.platform == "win32":  # There, `getppid` goes on giving a dead parent's id.
+            multiprocessing.parent_process().join()
+        else:
+            while os.getppid() == driver:
+                time.sleep(0.1)
         os._exit(1)
 
     from loky import process_executor

@@ -24,7 +24,16 @@ class Results(NamedTuple):
     document: Callable[[int], Document]
 
 
-class Outside(Protocol):
+class Ranker(Protocol):
+    @property
+    def reach(self) -> int:
+        """How far down a ranking it is worth looking for documents that pass a filter."""
+        ...
+
+    def rank(self, queries: Sequence[str], k: int, weighting: Weighting) -> list[Results]: ...
+
+
+class Outside(Ranker, Protocol):
     @property
     def kind(self) -> Literal["lucene", "web"]: ...
 
@@ -43,13 +52,6 @@ class Outside(Protocol):
     def size(self) -> int:
         """Their bytes on disk."""
         ...
-
-    @property
-    def reach(self) -> int:
-        """How far down a ranking it is worth looking for documents that pass a filter."""
-        ...
-
-    def rank(self, queries: Sequence[str], k: int, weighting: Weighting) -> list[Results]: ...
 
     def idf(self, terms: Sequence[str]) -> list[float]: ...
 
@@ -76,7 +78,7 @@ class _Listed:
 
 
 def search_outside(
-    source: Outside,
+    source: Ranker,
     name: str,
     queries: Sequence[str],
     k: int,
