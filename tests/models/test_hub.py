@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pytest
 from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.models.checkpoint import locate
+from kbkit.models.hub import REVISIONS, is_model
 from kbkit.verification.decker.options import DeckerOptions
 
 COMMIT = "c" * 40
@@ -99,6 +101,40 @@ def test_an_encoder_that_another_program_fetched_in_part_gets_its_pooling(hub, t
     in_part += "hub.snapshot_download('someone/model', ignore_patterns='modules.json')\n"
     result = python(in_part + ENCODER, tmp_path, **own_hub(tmp_path, hub.server_port))
     assert result.stdout == "True\n", result.stderr
+
+
+def test_a_model_that_another_program_fetched_works_in_offline_mode(hub, tmp_path):
+    del hub.files["modules.json"]
+    settings = own_hub(tmp_path, hub.server_port)
+    python(
+        "import huggingface_hub as h; h.snapshot_download('someone/model')", tmp_path, **settings
+    )
+    hub.seen.clear()
+    result = python(ENCODER, tmp_path, **settings, HF_HUB_OFFLINE="1")
+    assert (result.stdout, hub.seen) == ("False\n", []), result.stderr
+
+
+def test_a_default_model_is_fetched_and_found_at_its_pinned_commit(hub, tmp_path):
+    defaults = {DEFAULT_SCORER, DEFAULT_NLI, DEFAULT_ENCODER, DeckerOptions().encoder}
+    assert defaults <= REVISIONS.keys()
+    pinned = f"from kbkit.models import hub; hub.REVISIONS['someone/model'] = '{COMMIT}'\n"
+    pinned += "print(hub.snapshot('someone/model').name)"
+    settings = own_hub(tmp_path, hub.server_port)
+    assert python(pinned, tmp_path, **settings).stdout == f"{COMMIT}\n"
+    assert all(COMMIT in request for request in hub.seen)
+    cached = tmp_path / "hf/hub/models--someone--model"
+    shutil.copytree(cached / "snapshots" / COMMIT, cached / "snapshots" / ("d" * 40))
+    (cached / "refs").mkdir(exist_ok=True)
+    (cached / "refs/main").write_text("d" * 40)
+    assert python(pinned, tmp_path, **settings, HF_HUB_OFFLINE="1").stdout == f"{COMMIT}\n"
+
+
+def test_some_of_the_shards_are_no_model(save, tmp_path):
+    for name in ("config.json", "tokenizer.json", "model-00002-of-00002.safetensors"):
+        save(name, "{}")
+    assert not is_model(tmp_path)
+    save("model-00001-of-00002.safetensors", "{}")
+    assert is_model(tmp_path)
 
 
 def test_an_unreachable_hub_gets_a_remedy_without_retries(tmp_path):
