@@ -11,7 +11,7 @@ import pytest
 
 import kbkit
 from kbkit.errors import DamagedError, InputError, KbkitError, StoreError
-from kbkit.retrieval.lucene import java, prebuilt
+from kbkit.retrieval.lucene import java
 from tests.corpora import ids
 from tests.needs import need
 from tests.retrieval.servers import Reply, Server
@@ -184,28 +184,51 @@ def test_damage_is_found(indexes, tmp_path):
         kbkit.open(folder)
 
 
-def test_a_prebuilt_index_is_downloaded_once_into_pyserinis_cache(indexes, tmp_path, monkeypatch):
-    assert {"urls", "md5", "filename"} <= prebuilt.catalogue()["beir-v1.0.0-scifact.flat"].keys()
-    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as members:
-        members.add(indexes / "raw", "lucene-index.demo")
+def list_prebuilt(url):
+    """Point Pyserini's list, in Java's process, at a server of our own."""
+
+    def replace_list():
+        from pyserini import prebuilt_index_info as listing
+
+        listing.TF_INDEX_INFO = listing._PrebuiltIndexCatalog(
+            listing._LazyLucenePrebuiltInvertedIndexJson(url), aliases={"demo": "demo-v1"}
+        )
+
+    java.call("replace the list", replace_list)
+
+
+@pytest.mark.parametrize(("suffix", "mode"), [("tar", "w"), ("tar.gz", "w:gz")])
+def test_a_prebuilt_index_is_downloaded_once_into_pyserinis_cache(
+    indexes, tmp_path, monkeypatch, suffix, mode
+):
+    with tarfile.open(fileobj=(archive := io.BytesIO()), mode=mode) as members:
+        members.add(indexes / "raw", "lucene-inverted.demo-v1.20260101.abc")
     md5 = hashlib.md5(archive.getvalue()).hexdigest()
+    folder = tmp_path / f"cache/indexes/lucene-inverted.demo-v1.20260101.abc.{md5}"
     monkeypatch.setenv("PYSERINI_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "*")
     with Server(lambda request: Reply(200, archive.getvalue())) as server:
-        entry = {"urls": [f"{server.url}/lucene-index.demo.tar.gz"], "md5": md5}
-        monkeypatch.setattr(prebuilt, "catalogue", lambda: {"demo": entry})
-        server.script = [Reply(200, b"something else")]
+        file = f"{folder.stem}.{suffix}"
+        entry = {"name": "demo-v1", "description": "", "filename": file, "md5": md5, "size": 1}
+        listed = [entry | {"urls": [f"{server.url}/{file}"]}]
+        list_prebuilt(f"{server.url}/list.json")
+        server.script = [Reply(200, listed), Reply(200, b"something else")]
         with pytest.raises(InputError, match="checksum"):
             kbkit.open("pyserini:demo")
-        [hit] = kbkit.search("pyserini:demo", "blowholes")
-        both = kbkit.union(tmp_path / "both", ["pyserini:demo", indexes / "beir"])
-        assert (hit.kb, both.info().members) == ("demo", ["demo", "beir"])
-        shutil.rmtree(tmp_path / f"cache/indexes/lucene-index.demo.{md5}")
-        with pytest.raises(StoreError, match="`kbkit info pyserini:demo` downloads it"):
-            both.refresh()
         with pytest.raises(StoreError, match="nearest names are demo"):
             kbkit.open("pyserini:dmeo")
-        assert len(server.requests) == 2
+        folder.mkdir()
+        (folder / "half-unpacked").touch()
+        [hit] = kbkit.search("pyserini:demo", "blowholes")
+        assert len(server.requests) == 3
+        list_prebuilt(f"{server.url}/list.json")
+        both = kbkit.union(tmp_path / "both", ["pyserini:demo", indexes / "beir"])
+        assert (hit.kb, both.info().members) == ("demo", ["demo", "beir"])
+        assert len(kbkit.open("pyserini:demo-v1")) == 14
+        shutil.rmtree(folder)
+        with pytest.raises(StoreError, match="`kbkit info pyserini:demo` downloads it"):
+            both.refresh()
+        assert len(server.requests) == 3
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """What runs beside the JVM. Only plain values go in and out: see `java.call`.
 
-`pyserini.search` cannot be imported without an OpenAI key, so these are the Java classes behind it.
+`pyserini.search` imports torch and much else, so these are the Java classes behind it.
 """
 
 import math
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -174,8 +175,12 @@ def finish_index(folder: str) -> None:
         writer.close(False)
 
 
-def catalogue() -> dict[str, dict[str, Any]]:
-    """Pyserini's prebuilt indexes of plain terms, by name."""
+def prebuilt_entry(name: str) -> dict[str, Any]:
+    """What Pyserini's list says of a prebuilt index of plain terms. It reads the list online."""
     from pyserini.prebuilt_index_info import TF_INDEX_INFO
 
-    return dict(TF_INDEX_INFO)
+    if name in TF_INDEX_INFO:
+        return dict(TF_INDEX_INFO[name])
+    close = get_close_matches(name, list(TF_INDEX_INFO))
+    hint = f". Its nearest names are {', '.join(close)}" if close else ""
+    raise StoreError(f"Pyserini has no prebuilt BM25 index named {name!r}{hint}")
