@@ -22,18 +22,14 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        raise click.UsageError(_shown(str(error))) from error
+        raise click.UsageError(printable(str(error))) from error
     except BrokenPipeError:
         raise  # click ends quietly when the reader of a pipe has gone.
     except KbkitError as error:
-        raise click.ClickException(_shown(str(error))) from error
+        raise click.ClickException(printable(str(error))) from error
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise click.ClickException(_shown(message)) from error
-
-
-def _shown(message: str) -> str:
-    return printable(without_credentials(message))
+        raise click.ClickException(printable(message)) from error
 
 
 def example_of(command: click.Command) -> str | None:

@@ -30,6 +30,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Check claims": [demo.demo, profiling.profile, verifying.verify, evaluating.evaluate],
     "Make a knowledge base": [building.build, recipes.recipes, building.union, building.web],
     "Change one": [
+        building.sync,
         building.add,
         building.remove,
         building.compact,

@@ -1,7 +1,6 @@
 """`kbkit recipes`."""
 
 import click
-from msgspec.structs import replace
 
 from kbkit.cli.terminal import json_option, print_json
 
@@ -19,9 +18,7 @@ def recipes(name: str | None, as_json: bool) -> None:
     from kbkit.files.urls import without_credentials
 
     if name and as_json:
-        loaded = load_recipe(recipe_path(name))
-        shown = [replace(s, url=s.url and without_credentials(s.url)) for s in loaded.sources]
-        print_json(replace(loaded, sources=shown))
+        print_json(load_recipe(recipe_path(name)))
     elif name:
         click.echo(
             without_credentials(recipe_path(name).read_text("utf-8", "replace")).encode(), nl=False

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-import msgspec
 
-from kbkit.files.urls import without_credentials
+from kbkit.files.urls import public_json
 from kbkit.progress import Advance, listening
 from kbkit.reports.plain import printable
 
@@ -21,12 +20,12 @@ ray_option = click.option(
 
 def print_json(value: object) -> None:
     """Write one line of JSON, in UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.write(public_json(value) + b"\n")
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        sys.stderr.write(printable(without_credentials(record.getMessage())) + "\n")
+        sys.stderr.write(printable(record.getMessage()) + "\n")
 
 
 @contextmanager

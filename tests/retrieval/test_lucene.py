@@ -1,11 +1,14 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
 import tarfile
+import urllib.request
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -184,51 +187,57 @@ def test_damage_is_found(indexes, tmp_path):
         kbkit.open(folder)
 
 
-def list_prebuilt(url):
-    """Point Pyserini's list, in Java's process, at a server of our own."""
+def list_prebuilt(entry):
+    """In Java's process, answer Pyserini's requests for its lists with `entry`, or an error."""
 
-    def replace_list():
-        from pyserini import prebuilt_index_info as listing
+    def answer_lists():
+        def urlopen(url, timeout):
+            if entry is None:
+                raise OSError("no network")
+            # The module looks up a few impact indexes as it is imported.
+            source = Path(find_spec("pyserini.prebuilt_index_info").origin).read_text("utf-8")
+            names = re.findall(r'MSMARCO\["(.*?)"\]', source) if "impact" in url else ["disk45"]
+            return io.StringIO(json.dumps([entry | {"name": name} for name in names]))
 
-        listing.TF_INDEX_INFO = listing._PrebuiltIndexCatalog(
-            listing._LazyLucenePrebuiltInvertedIndexJson(url), aliases={"demo": "demo-v1"}
-        )
+        urllib.request.urlopen = urlopen
+        sys.modules.pop("pyserini.prebuilt_index_info", None)
 
-    java.call("replace the list", replace_list)
+    java.call("answer for the lists", answer_lists)
 
 
 @pytest.mark.parametrize(("suffix", "mode"), [("tar", "w"), ("tar.gz", "w:gz")])
 def test_a_prebuilt_index_is_downloaded_once_into_pyserinis_cache(
     indexes, tmp_path, monkeypatch, suffix, mode
 ):
+    stem = "lucene-inverted.disk45.20260101.abc"  # Pyserini also calls it robust04.
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode=mode) as members:
-        members.add(indexes / "raw", "lucene-inverted.demo-v1.20260101.abc")
+        members.add(indexes / "raw", stem)
     md5 = hashlib.md5(archive.getvalue()).hexdigest()
-    folder = tmp_path / f"cache/indexes/lucene-inverted.demo-v1.20260101.abc.{md5}"
+    folder, file = tmp_path / f"cache/indexes/{stem}.{md5}", f"{stem}.{suffix}"
     monkeypatch.setenv("PYSERINI_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "*")
     with Server(lambda request: Reply(200, archive.getvalue())) as server:
-        file = f"{folder.stem}.{suffix}"
-        entry = {"name": "demo-v1", "description": "", "filename": file, "md5": md5, "size": 1}
-        listed = [entry | {"urls": [f"{server.url}/{file}"]}]
-        list_prebuilt(f"{server.url}/list.json")
-        server.script = [Reply(200, listed), Reply(200, b"something else")]
+        urls = [f"{server.url}/{file}"]
+        list_prebuilt({"description": "", "filename": file, "md5": md5, "size": 1, "urls": urls})
+        server.script = [Reply(200, b"something else")]
         with pytest.raises(InputError, match="checksum"):
-            kbkit.open("pyserini:demo")
-        with pytest.raises(StoreError, match="nearest names are demo"):
-            kbkit.open("pyserini:dmeo")
+            kbkit.open("pyserini:robust04")
+        with pytest.raises(StoreError, match="nearest names are robust0"):
+            kbkit.open("pyserini:robust4")
         folder.mkdir()
         (folder / "half-unpacked").touch()
-        [hit] = kbkit.search("pyserini:demo", "blowholes")
-        assert len(server.requests) == 3
-        list_prebuilt(f"{server.url}/list.json")
-        both = kbkit.union(tmp_path / "both", ["pyserini:demo", indexes / "beir"])
-        assert (hit.kb, both.info().members) == ("demo", ["demo", "beir"])
-        assert len(kbkit.open("pyserini:demo-v1")) == 14
-        shutil.rmtree(folder)
-        with pytest.raises(StoreError, match="`kbkit info pyserini:demo` downloads it"):
-            both.refresh()
-        assert len(server.requests) == 3
+        [hit] = kbkit.search("pyserini:robust04", "blowholes")
+    assert len(server.requests) == 2
+
+    list_prebuilt(None)
+    both = kbkit.union(tmp_path / "both", ["pyserini:robust04", indexes / "beir"])
+    assert (hit.kb, both.info().members) == ("robust04", ["robust04", "beir"])
+    assert len(kbkit.open("pyserini:disk45")) == 14
+    shutil.rmtree(folder)
+    with pytest.raises(StoreError, match="`kbkit info pyserini:robust04` downloads it"):
+        both.refresh()
+    with pytest.raises(StoreError, match=r"online list of indexes: no network"):
+        kbkit.open("pyserini:robust04")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import msgspec
 from kbkit.errors import KbkitError, StoreError
 from kbkit.execution.pool import usable_cores
 from kbkit.files.atomic import is_vacant, replacing
+from kbkit.files.outputs import check_folder
 from kbkit.records import Document
 from kbkit.retrieval.lucene import anserini, java
 
@@ -19,6 +20,7 @@ def write_index(batches: Iterable[Sequence[Document]], folder: Path) -> None:
         raise StoreError(f"{folder} exists, and will not be replaced. Name a new or empty folder")
     if not folder.absolute().parent.is_dir():
         raise StoreError(f"cannot write {folder}: there is no folder {folder.parent}")
+    check_folder(folder)
     doing = f"write the Lucene index {folder}"
     with replacing(folder) as made:
         scratch = str(made)
