@@ -25,10 +25,12 @@ _WORKBOOK_BYTES = 2 << 20  # A look at a sheet loads all of it, and claim sets a
 
 def is_claim_file(file: SourceFile, options: ReadOptions) -> bool:
     """Whether its first record has a claim and no document, or a text with a verdict."""
-    if options.text_field or not (record := _first_record(file, options.encoding)):
+    if not (record := _first_record(file, options.encoding)):
         return False
     names = list(record)
-    if may_hold_reviews(tuple(names)) and not kind_of_fields(names):
+    if kind_of_fields(names):  # A report's sheet, saved without the rest of its workbook.
+        return True
+    if options.text_field or may_hold_reviews(tuple(names)):
         return False
     if (label := find_field(names, None, _LABELS)) and field_key(str(record[label])) in _VERDICTS:
         return True
