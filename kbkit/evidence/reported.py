@@ -16,10 +16,12 @@ from kbkit.text.wordlists import any_of
 
 # How many statements away an open quotation or a denial is looked for.
 _REACH = 8
+_NEAR = 3
 _OPENING = 5000
 _CUES_IN_REPORTAGE = 3
 _LABEL = r"(?:^|[.:?] )(?:the )?{}[ #\d]*+"
-_DOUBTED_LABEL = re.compile(_LABEL.format(any_of(wordlists.DOUBTED_LABELS)) + "(?::|$)", re.I)
+_DOUBTED = any_of(wordlists.DOUBTED_LABELS | listed.DOUBTED_HEADINGS)
+_DOUBTED_LABEL = re.compile(_LABEL.format(_DOUBTED) + "(?::|$)", re.I)
 _TRUSTED_LABEL = re.compile(_LABEL.format(any_of(wordlists.TRUSTED_LABELS)) + ":?$", re.I)
 _DOUBT, _ANSWER = re.compile(any_of(listed.DOUBTS), re.I), re.compile(any_of(listed.ANSWERS), re.I)
 _YES_OR_NO = re.compile(rf"(?:^|[.:?] ){any_of(wordlists.AUXILIARIES)}[^.:?]*+\?", re.I)
@@ -28,6 +30,8 @@ _DISOWNS = re.compile(
     rf"(?:\w++,? ){{0,3}}{_THAT}(?:['’]s)?(?:,? [\w'’]++){{0,5}},? {_DENIAL}(?=[.,;:!]| and|$)"
     rf"|(?:\w++,? )?(?:none|neither) of (?:\w++ ){{1,4}}(?:true|happened)\b(?! of)"
     rf"|(?:\w++ ){{0,3}}no (?:evidence|truth|proof) (?:\w++ ){{1,4}}{_THAT}[.,;]"
+    r"|(?:at least,? )?(?:or so|that(?:['’]s|,? (?:\w++,? ){0,2}is) what) (?:\S++ ){1,5}"
+    r"(?:says?|said|claims?|claimed|goes)\b"
     rf"|{_DENIAL}[.!]?$",
     re.I,
 )
@@ -105,12 +109,15 @@ def _is_disowned(text: str, statements: Sequence[Statement], index: int) -> bool
     """Whether a later sentence calls it false: the next one, or one on its whole paragraph."""
     statement = statements[index]
     for at, later in enumerate(statements[index + 1 : index + _REACH], index + 1):
-        if statements[at - 1].block != statement.block or later.speaker:
+        # News gives each sentence a paragraph of its own.
+        is_own = statements[at - 1].block == statement.block
+        is_near = at <= index + _NEAR and later.headings == statement.headings
+        if not (is_own or is_near) or later.speaker:
             break
         words = statement_text(text, later)
         is_rating = _TRUSTED_LABEL.search(later.lead_in)
         if (denial := _DISOWNS.match(words)) and (
-            at == index + 1 or is_rating or _ALL_OF_IT.search(denial[0])
+            at == index + 1 or _ALL_OF_IT.search(denial[0]) or (is_rating and is_own)
         ):
             return True
     return False

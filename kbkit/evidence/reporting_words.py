@@ -77,6 +77,10 @@ DOUBTS = words("""
     untrue debunked misinformation allegations false_claims false_statements are_false not_true
     is_false worst_lies biggest_lies fake_news conspiracy_theories unproven unverified
 """)
+DOUBTED_HEADINGS = words("""
+    what_the_post_says what_the_posts_say what_the_video_says what_the_message_says
+    what_the_post_claims what_is_claimed what_is_being_claimed what_was_claimed what_people_say
+""")
 # What "this" or "that" is called by a sentence that disowns the one before.
 DENIALS = words("""
     not_true isn't_true isn’t_true untrue false wrong incorrect not_correct not_so not_the_case
@@ -84,6 +88,6 @@ DENIALS = words("""
     made_up debunked his_view her_view their_view his_opinion her_opinion his_claim her_claim
     their_claim the_claim the_story the_rumor the_rumour never_happened no_evidence no_truth
 """)
-DEICTICS = words("this that these those it claim claims story rumor rumour rumors rumours post")
+DEICTICS = words("this that these those it all both claim claims story rumor rumour rumours post")
 ALL_OF_IT = words("none neither these those all both claims rumors rumours story post")
 ANSWERS = words("yes no yeah sure correct absolutely certainly indeed never not true false")

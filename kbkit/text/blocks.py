@@ -32,6 +32,8 @@ class Block(Struct, gc=False):
     header: tuple[str, ...] = ()
     opens: bool = True
     """False for an item's later paragraphs and a table's later rows."""
+    number: int = 0
+    """That of a numbered item."""
 
 
 class _Line(Struct, gc=False):
@@ -43,8 +45,8 @@ class _Line(Struct, gc=False):
 
 # A bold or short line ranks below every `#` heading.
 UNMARKED_HEADING = 7
-_TITLE_WORDS = 10
-_TITLE_LENGTH = 80
+# A line this long may have been wrapped.
+_FULL_LINE = 56
 # Text with longer lines than this is not hard-wrapped.
 _WIDEST_WRAP = 130
 _RUN_OF_LINES = re.compile(r"(?:^[^\S\n]*+\S[^\n]*+\n?)++", re.MULTILINE)
@@ -58,12 +60,14 @@ _MARK = re.compile(
     |(?P<bold>\*\*[^*]{1,300}+\*\*:?$|__[^_]{1,300}+__:?$)""",
     re.VERBOSE,
 )
-_LABELLED = re.compile(r"\**+[A-Z][^:\n.!?]{0,40}+(?:\.[^:\n.!?]{1,30}+)?:\**+(?:\s|$)")
+LABELLED = re.compile(
+    r"(?:\[?[\d:]{4,8}\]? )?\**+[A-Z][^:\n.!?]{0,40}+(?:\.[^:\n.!?]{1,30}+)?:\**+(?:\s|$)"
+)
 _ENDED = re.compile(r"[.!?:…。][\s\"'”’)\]*_]{0,4}$")
 
 
 def blocks(text: str) -> list[Block]:
-    """The blocks of Markdown or plain text, in order."""
+    """The blocks that marks and line breaks show, in order."""
     found: list[Block] = []
     fence = ""
     for run in _RUN_OF_LINES.finditer(text):
@@ -73,7 +77,6 @@ def blocks(text: str) -> list[Block]:
             found.append(Block(Kind.SENTENCE, start, start + len(lines)))
         else:
             fence = _read_run(list(_lines(lines, start)), found, fence)
-    _find_titles(text, found)
     return found
 
 
@@ -119,8 +122,9 @@ def _read_run(lines: list[_Line], found: list[Block], fence: str) -> str:
         elif role == "lead_in":
             found.append(Block(Kind.LEAD_IN, start, line.end - len(" …]")))
             current = None
-        elif role == "item":
-            found.append(current := Block(Kind.ITEM, start, line.end, line.indent))
+        elif mark and role == "item":
+            number = int(mark["item"][:-1]) if line.text[0].isdecimal() else 0
+            found.append(current := Block(Kind.ITEM, start, line.end, line.indent, number=number))
         elif role in ("quote", "quoted_item"):
             if start == line.end:
                 current = None
@@ -161,7 +165,7 @@ def _read_table(lines: list[_Line], at: int, found: list[Block]) -> int:
         header = ("", *header)
     at += 1
     while at < len(lines) and delimiter in (row := lines[at]).text:
-        if delimiter in ",;" and len(tables.split_row(row.text, delimiter)) != len(header):
+        if delimiter not in "|\t" and len(tables.split_row(row.text, delimiter)) != len(header):
             break
         if row.text.strip("|-:+ \t"):
             found.append(Block(Kind.ROW, row.start, row.end, 0, header, len(found) == count))
@@ -176,54 +180,19 @@ def _runs_on(block: Block, before: _Line, line: _Line, width: int) -> bool:
     if line.text[0].islower():
         return True
     if has_ended(before.text):
-        is_full = len(before.text) > _TITLE_LENGTH * 0.7 and width <= _WIDEST_WRAP
+        is_full = len(before.text) > _FULL_LINE and width <= _WIDEST_WRAP
         is_inside = block.kind is Kind.SENTENCE or line.indent > block.level
         if before.text[-1] == "." and before.text.rsplit(maxsplit=1)[-1][:-1] in wordlists.TITLES:
             return True
-        return is_full and is_inside and before.text[-1] != ":" and not _LABELLED.match(line.text)
+        return is_full and is_inside and before.text[-1] != ":" and not LABELLED.match(line.text)
     last = before.text.rsplit(maxsplit=1)[-1]
     if last[-1] in ",;-–—(&" or last in wordlists.UNFINISHED:
         return True
-    if _LABELLED.match(line.text):
+    if LABELLED.match(line.text):
         return False
     if block.kind is Kind.ITEM:
-        return line.indent > block.level or len(before.text) > _TITLE_LENGTH * 0.7
+        return line.indent > block.level or len(before.text) > _FULL_LINE
     if width > _WIDEST_WRAP:
-        return len(before.text) > _TITLE_LENGTH
+        return len(before.text) > 1.5 * _FULL_LINE
     # A line is wrapped when the next word would not have fitted on it.
     return len(before.text) + len(line.text.split(maxsplit=1)[0]) >= max(0.75 * width, 36)
-
-
-def _find_titles(text: str, found: list[Block]) -> None:
-    """Make headings of short unpunctuated lines that stand over prose, a list or a table."""
-    for at in range(len(found) - 2, -1, -1):
-        block, below = found[at], found[at + 1]
-        if block.kind is not Kind.SENTENCE or block.end - block.start > _TITLE_LENGTH:
-            continue
-        if not _is_title(text[block.start : block.end]):
-            continue
-        if below.kind is Kind.HEADING:
-            if at == 0 and below.level == UNMARKED_HEADING:
-                block.kind, block.level = Kind.HEADING, 1
-            elif text[below.start : below.end].endswith(("?**", "?__")):
-                block.kind, block.level = Kind.HEADING, UNMARKED_HEADING
-        elif below.kind is Kind.SENTENCE:
-            line = text[below.start : below.end]
-            if has_ended(line) or len(line) > _TITLE_LENGTH or _LABELLED.match(line):
-                block.kind, block.level = Kind.HEADING, UNMARKED_HEADING
-        # Under a `#` heading, a line over a list or table is its caption and ends with it.
-        elif at == 0:
-            block.kind, block.level = Kind.HEADING, UNMARKED_HEADING
-
-
-def _is_title(line: str) -> bool:
-    if has_ended(line) or not line[0].isalnum() or line[0].islower() or "\n" in line:
-        return False
-    words = line.split()
-    return (
-        len(words) <= _TITLE_WORDS
-        and ": " not in line
-        and line[-1] not in ",;-–—"
-        and line.lower() not in wordlists.PAGE_FURNITURE
-        and wordlists.AUXILIARIES.isdisjoint(words)
-    )

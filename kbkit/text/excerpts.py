@@ -58,7 +58,8 @@ def _opening(gap: str, statement: Statement, is_first: bool, restate: bool) -> s
         _, newline, own = gap.rstrip().rpartition("\n")
         own = "" if own.startswith("#") else f"{own} "
     mark = _OPENING_MARK.get(statement.kind, "")
-    if not own.strip() or statement.kind is Kind.CODE or (restate and ":" in own):
+    is_label = any(map(str.isupper, own))
+    if not own.strip() or statement.kind is Kind.CODE or (restate and is_label):
         return mark
     return own if newline or is_first else mark + own.lstrip()
 

@@ -1,8 +1,8 @@
-"""Markdown's marks inside a line: emphasis, links, code and escapes."""
+"""Markdown's marks inside a line: emphasis, struck text, links, code and escapes."""
 
 import re
 
-_MAY_HAVE_MARKUP = re.compile(r"[*_`\[\\<>]")
+_MAY_HAVE_MARKUP = re.compile(r"[*_`~\[\\<>]")
 # Every repeat is bounded or stops at the next mark of its kind, which keeps the scan linear.
 _MARKUP = re.compile(
     r"""\\(?P<escaped>[!-/:-@\[-`{-~])
@@ -11,6 +11,7 @@ _MARKUP = re.compile(
     |(?<![\w*])\*(?P<starred>[^\s*][^*]*+)(?<!\s)\*(?![\w*])
     |(?<!\w)__?(?P<underscored>[^\s_][^_]*+)(?<!\s)__?(?!\w)
     |(?<![\w*])\*{2,3}(?=[^\s*])|(?<=[^\s*])\*{2,3}(?![\w*])
+    |~~[^~]++~~
     |(?P<space><br\ ?/?>|\n[^\S\n]*+>[>\ ]*+)""",
     re.VERBOSE,
 )

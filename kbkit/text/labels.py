@@ -13,11 +13,18 @@ from kbkit.text.blocks import has_ended
 _NAME = (
     r"[^\W\d_a-z][\w.'’-]{0,24}+(?:,? (?:[^\W_a-z]|#\d|(?:de|van|von|al)\b)[\w.'’-]{0,24}+){0,4}"
 )
-_LABEL = (
-    rf"[*_]{{0,2}}({_NAME})(?: ?[(\[]([^)\]\n]{{1,40}})[)\]])?[*_]{{0,2}} ?:[*_]{{0,2}}(?:\s++|$)"
-)
+_TIME = r"\[?\d\d?(?::\d\d){1,2}\]? "
+_ASIDE = r" ?[(\[]([^)\]\n]{1,40})[)\]]"
+_BOLD = "[*_]{0,2}"
+_LABEL = rf"(?:{_TIME})?{_BOLD}({_NAME})(?:{_ASIDE})?{_BOLD} ?:{_BOLD}(?:\s++|$)"
 _AT_START = re.compile(_LABEL)
 _ANYWHERE = re.compile(rf"(?:^[ \t]*+|(?<=[.!?] )){_LABEL}", re.MULTILINE)
+# Labels so well known that they need no colon: "Myth 2 - ", "Myth 2. ", "Q. ".
+WITHOUT_COLON = re.compile(
+    r"\**+((?i:myth|fact|claim|rumou?r|reality|truth)(?: #?\d++)?+(?=\**+ ?[-–—] |(?<=\d)\.)"
+    r"|[QA]\d*+(?=\.))()\**+(?: ?[-–—]|\.)\**+(?:\s++|$)"
+)
+_TOPIC = re.compile(r"\**+([A-Z][^\s:.!?*]*+(?: [^\s:.!?*]++){0,3})\**+:\**+\s")
 _FIRST_PERSON = re.compile(r"\b(?:I(?=['’]| [a-z])|[Mm]y|me)\b")
 _NEXT_TURN = re.compile(r"\n(?:\s*\n|[^\n:]{1,40}:)")
 _WORD = re.compile(r"[^\W\d]+(?:['’]s)?")
@@ -55,18 +62,25 @@ class Labels:
         """The label that opens `text[start:end]`, if it has one."""
         found = _AT_START.match(self._text, start, end)
         if not found:
-            return None
+            found = WITHOUT_COLON.match(self._text, start, end)
+            if not found or (found[1][0] == "A" and not self._has_questions):
+                return None
         role = Role.SPEAKER if found[2] == CONTINUED else _named_role(found[1])
         role = role or self._speaking_role(found)
         return Label(found[1], role, found.end()) if role else None
 
+    def topic_at(self, start: int, end: int) -> str:
+        """Any other few words before a colon, as in "Part-time staff: "."""
+        found = _TOPIC.match(self._text, start, end)
+        return f"{found[1]}:" if found else ""
+
     def _speaking_role(self, label: re.Match[str]) -> Role | None:
         name, aside = label.groups()
         speech = self._speech(label)
+        if speech and not wordlists.ROLES.isdisjoint(_WORD.findall(name.lower())):
+            return Role.SPEAKER
         if not speech or name.removeprefix("THE ").split()[0].title() in wordlists.STARTERS:
             return None
-        if not wordlists.ROLES.isdisjoint(_WORD.findall(name.lower())):
-            return Role.SPEAKER
         turns, is_personal = self._turns, _FIRST_PERSON.search(speech)
         if (turns[name] > 1 or is_personal) if name.isupper() else self._is_dialogue:
             return Role.SPEAKER
@@ -89,6 +103,11 @@ class Labels:
         speech = _NEXT_TURN.split(opening, 1)[0].rstrip()
         is_sentence = has_ended(speech) or speech.count(" ") >= _LONGEST_VALUE
         return speech if is_sentence and not speech.startswith(("- ", "* ", "1. ", "|")) else ""
+
+    @cached_property
+    def _has_questions(self) -> bool:
+        """Without a "Q.", an "A." is an initial."""
+        return re.search(r"^\**+Q\d*+\.", self._text, re.MULTILINE) is not None
 
     @cached_property
     def _all(self) -> list[re.Match[str]]:

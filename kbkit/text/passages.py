@@ -118,6 +118,8 @@ def _new_context(title: str, statement: Statement, last: Statement, said: str) -
             if given and (lead_in == given or lead_in.startswith(joined(given, "x")[:-1])):
                 lead_in = lead_in[len(given) :].lstrip(": ")
                 break
+        if statement.block == last.block and said.startswith(lead_in):
+            lead_in = ""
     speaker = statement.speaker if moved or statement.speaker != last.speaker else ""
     # The question may be another speaker's.
     asked = lead_in.endswith("?")

@@ -7,8 +7,9 @@ from msgspec import Struct
 from kbkit.text import wordlists
 from kbkit.text.blocks import UNMARKED_HEADING, Block, Kind, blocks, has_ended
 from kbkit.text.inline import without_markup
-from kbkit.text.labels import Label, Labels, Role
+from kbkit.text.labels import WITHOUT_COLON, Label, Labels, Role
 from kbkit.text.sentences import split_paragraph
+from kbkit.text.unmarked import find_unmarked
 
 __all__ = ["Kind", "Statement", "joined", "shared_headings", "statements", "stretches"]
 
@@ -44,6 +45,7 @@ def statements(text: str) -> list[Statement]:
 def stretches(text: str, words: int) -> list[Statement]:
     """The statements, but a plain paragraph of up to `words` words is one, which saves time."""
     reader, found = _Reader(text), blocks(text)
+    find_unmarked(text, found)
     for block, below in zip_longest(found, found[1:]):
         # The last sentence above a list or table may be its lead-in.
         is_plain = words and block.kind is Kind.SENTENCE and not (below and below.kind in _LISTED)
@@ -118,6 +120,7 @@ class _Reader:
         self.open_headings.append((block, len(self.found)))
         self.headings += (self._words(block.start, block.end),)
         self.question = self.label = self.caption = ""
+        self.items = []
         # A short line in a transcript, such as APPLAUSE, does not end the turn.
         if not (is_unmarked and self.speaker_stays):
             self.speaker = ""
@@ -134,7 +137,11 @@ class _Reader:
 
     def _item(self, block: Block) -> None:
         if self.previous is not Kind.ITEM:
-            self.items = [(block.level, self._open_list())]
+            is_led, lead_in = bool(self.caption), self._open_list()
+            # A numbered list goes on after the paragraphs that discuss an item.
+            if block.number > 1 and self.items and not is_led:
+                lead_in = self.items[0][1]
+            self.items = [(block.level, lead_in)]
         elif block.level > self.items[-1][0] and len(self.items) < _DEEPEST_ITEM:
             parent = self.found[self.item_start :]
             words = self._words(parent[0].start, parent[-1].end) if parent else ""
@@ -192,46 +199,49 @@ class _Reader:
             self.found.append(Statement(block.start, block.end, kind, self.number, self.headings))
             return
         content = text[block.start : block.end]
-        has_colon, has_question = ":" in content, "?" in content
-        if not (has_colon or has_question or self.question or self.label):
+        has_label, has_question = ":" in content or WITHOUT_COLON.match(content), "?" in content
+        if not (has_label or has_question or self.question or self.label):
             context = kind, self.number, self.headings, lead_in, (), self.speaker
             whole = block.start, block.end
             fits = self.unsplit_words and len(content.split()) <= self.unsplit_words
-            for span in [whole] if fits else split_paragraph(text, *whole):
-                self.found.append(Statement(*span, *context))
+            for start, end in [whole] if fits else split_paragraph(text, *whole):
+                self.found.append(Statement(start, end, *context))
             return
-        is_brief = False
+        is_brief, topic = False, ""
         for start, end in split_paragraph(text, block.start, block.end):
             opens, asks = start == block.start, has_question and self._asks(start, end)
-            if has_colon and (label := self.labels.at(start, end)):
+            if label := self.labels.at(start, end) if has_label else None:
                 asks = asks or label.role is Role.QUESTION
-                start = self._take(label, start, end, asks)
+                start = self._take(label, start, block.end)
+                topic = ""
                 lead_in = lead_in if kind is Kind.ITEM or label.role is Role.SECTION else ""
                 if start == end:
                     continue
             if asks:
                 self.question = ""
             own = lead_in
-            if self.question or self.label:
+            if self.question or self.label or topic:
                 pieces = (lead_in, self.question) if kind is Kind.ITEM else (self.question, lead_in)
-                own = joined(*pieces, self.label)
+                own = joined(*pieces, self.label, topic)
             place = start, end, kind, self.number, self.headings
             self.found.append(Statement(*place, own, (), self.speaker, asks))
+            if has_label and not label and opens:
+                topic = self.labels.topic_at(start, end)
             if asks:
                 # A question in the middle of a paragraph is answered by the next sentence alone.
                 self.question, is_brief = self._words(start, end), not opens
-                self.question_stays = bool(has_colon and label and label.role is Role.QUESTION)
+                self.question_stays = bool(label and label.role is Role.QUESTION)
             elif is_brief:
                 self.question, is_brief = "", False
 
-    def _take(self, label: Label, start: int, end: int, asks: bool) -> int:
+    def _take(self, label: Label, start: int, block_end: int) -> int:
         """Put a label in force. Returns where the sentence's own words start."""
         self.label = label.name if label.role is Role.STANDING else ""
         if label.role is Role.SECTION:
             return start
         if label.role in (Role.SPEAKER, Role.REMARK):
             self.speaker, self.speaker_stays = label.name, label.role is Role.SPEAKER
-        if label.end == end and label.role is Role.STANDING:
+        if label.end == block_end and label.role is Role.STANDING:
             self.caption, self.label = self.label, ""
         return label.end
 

@@ -1,4 +1,4 @@
-"""Rows of pipe tables, and of comma-, semicolon- or tab-separated lines in a note."""
+"""Rows of pipe tables, and of a note's lines split by commas, semicolons, tabs or wide gaps."""
 
 import csv
 import re
@@ -11,7 +11,8 @@ _RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|:+ \t]++")
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[^\w\s]?[\d.,]+%?")
 _HEADER_WORDS = 5
-_DELIMITERS = "|\t;,"
+_GAP = "  "
+_DELIMITERS = ("|", "\t", _GAP, ";", ",")
 _PROPERTY = {"", "property", "field", "attribute", "key", "name", "item", "parameter", "label"}
 _VALUE = {"", "value", "values", "detail", "details"}
 
@@ -26,6 +27,8 @@ def split_row(row: str, delimiter: str) -> list[str]:
     if delimiter == "|":
         cells = _PIPE.split(row)
         return cells[not cells[0] : -1 if not cells[-1] else None]
+    if delimiter == _GAP:
+        return re.split(" {2,}", row)
     if '"' not in row or len(row) > csv.field_size_limit() or "\r" in row:
         return row.split(delimiter)
     return next(csv.reader([row], delimiter=delimiter, skipinitialspace=True))
@@ -34,9 +37,8 @@ def split_row(row: str, delimiter: str) -> list[str]:
 def cells_of(row: str, header: Sequence[str]) -> list[str]:
     """A row's cells without markup."""
     present = [each for each in _DELIMITERS if each in row] or ["|"]
-    if present[0] in ";," and len(split_row(row, present[0])) != len(header):
-        present.reverse()
-    return [without_markup(cell) for cell in split_row(row, present[0])]
+    fitting = (d for d in present if d in "|\t" or len(split_row(row, d)) == len(header))
+    return [without_markup(cell) for cell in split_row(row, next(fitting, present[0]))]
 
 
 def lists_properties(header: Sequence[str]) -> bool:
@@ -67,7 +69,8 @@ def _is_table(head: str, rows: Sequence[str], delimiter: str) -> bool:
         return all(len(split_row(row, delimiter)) <= len(names) for row in rows)
     if any(len(split_row(row, delimiter)) != len(names) for row in rows):
         return False
-    # Prose and addresses have commas too, with a space after them and no figures in columns.
-    return f"{delimiter} " not in head or (
-        len(rows) > 1 and not _DIGIT.search(names[0]) and all(map(_DIGIT.search, rows))
-    )
+    if delimiter != _GAP and f"{delimiter} " not in head:
+        return True
+    # Prose and addresses have commas and gaps too, but no figures in columns.
+    has_figures = all(_DIGIT.search(row) or not row.strip("- ") for row in rows)
+    return len(rows) > 1 and has_figures and not _DIGIT.search(names[0])

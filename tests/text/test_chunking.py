@@ -16,7 +16,21 @@ SENTENCES = st.sampled_from(
     ]
 )
 PROSE = st.lists(SENTENCES, min_size=1, max_size=4).map(" ".join)
-LABELS = st.sampled_from(["Myth: ", "Fact: ", "Q: ", "A: ", "ANA REY: ", "Lind: ", "Bo: ", "> "])
+LABELS = st.sampled_from(
+    [
+        "Myth: ",
+        "Fact: ",
+        "Q: ",
+        "A: ",
+        "ANA REY: ",
+        "Lind: ",
+        "Bo: ",
+        "> ",
+        "Q. ",
+        "Myth 1 - ",
+        "Pool staff: ",
+    ]
+)
 ITEM = st.tuples(
     st.sampled_from(["- ", "2. ", "    - ", "        - "]), PROSE | st.just("Towels")
 ).map("".join)
@@ -31,6 +45,8 @@ BLOCKS = st.one_of(
             "#### Winter \\*rates\\*",
             "Opening hours",
             "Myth:",
+            "3. Sauna",
+            "Never bring:\nGlass\nDogs\nFins",
             "ANA REY:",
             "**Lockers**",
             "**Can I bring a dog?**",
