@@ -3,9 +3,11 @@
 import math
 import random
 from collections import Counter
+from pathlib import Path
 
 from hypothesis import strategies as st
 
+import kbkit
 from kbkit.text.analyzer import terms, words
 
 VOCABULARY = [
@@ -42,14 +44,14 @@ def results(kb, queries, k=10, **options):
 def exhaustive_scores(documents, query, k1=0.9, b=0.4, title_weight=2.0):
     """Lucene's BM25 for every matching document, by id."""
     titles = [Counter(terms(each.title)) for each in documents]
-    texts = [Counter(terms(each.text)) for each in documents]
-    lengths = [title.total() + text.total() for title, text in zip(titles, texts, strict=True)]
+    bodies = [Counter(terms(each.text)) for each in documents]
+    lengths = [title.total() + text.total() for title, text in zip(titles, bodies, strict=True)]
     scores = Counter()
     for term in terms(query):
-        holders = [n for n in range(len(documents)) if term in titles[n] or term in texts[n]]
+        holders = [n for n in range(len(documents)) if term in titles[n] or term in bodies[n]]
         idf = math.log(1 + (len(documents) - len(holders) + 0.5) / (len(holders) + 0.5))
         for n in holders:
-            frequency = title_weight * titles[n][term] + texts[n][term]
+            frequency = title_weight * titles[n][term] + bodies[n][term]
             norm = k1 * (1 - b + b * lengths[n] * len(lengths) / sum(lengths))
             scores[documents[n].id] += idf * frequency / (frequency + norm)
     return scores
@@ -61,3 +63,21 @@ def jaccard(first, second):
         for found in (words(first), words(second))
     )
     return len(one & two) / len(one | two)
+
+
+def texts(kb):
+    return {each.id: each.text for each in kbkit.open(kb)}
+
+
+def stored_bytes(folder):
+    return b"".join(path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file())
+
+
+def pubmed_file(abstracts, deleted=()):
+    articles = "".join(
+        f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID><Article><Abstract><AbstractText>"
+        f"{text}</AbstractText></Abstract></Article></MedlineCitation></PubmedArticle>"
+        for pmid, text in abstracts.items()
+    )
+    orders = "".join(f"<DeleteCitation><PMID>{pmid}</PMID></DeleteCitation>" for pmid in deleted)
+    return f'<?xml version="1.0"?>\n<PubmedArticleSet>{articles}{orders}</PubmedArticleSet>\n'

@@ -75,6 +75,9 @@ class Plan:
         files, given = self._provenance.files, self._inheritance.given
         known, include = self.index.known(listing), given.get("include")
         numbers = {path: number for number, path in reversed(known.items())}
+        if len(numbers) < len(known):
+            self._provenance.unite({n: numbers[p] for n, p in known.items() if numbers[p] != n})
+            known = {number: path for path, number in numbers.items()}
         home, above = self.index.home(listing)
         root = self._provenance.roots[home]
         in_source = root.is_source

@@ -48,8 +48,8 @@ def _sync(draft: Draft, given: Input, executor: Executor, scratch: Path | None) 
             "Make it afresh with `kbkit build --force`"
         )
     provenance, first_new = draft.provenance, len(draft.corpus)
-    files, spans, before = provenance.files, provenance.spans, Before(draft)
     plan = Plan(draft, given)
+    files, spans, before = provenance.files, provenance.spans, Before(draft)
     if not (plan.files or plan.unlisted):
         raise InputError("sync was given no source and no document, so nothing was removed")
     vanished = {n for n, where in plan.unlisted.items() if _is_gone(*where, files[n].mounted)}
@@ -104,8 +104,7 @@ def _is_gone(listing: Listing, relative: str, mounted: bool) -> bool:
             "drive may not be mounted. Nothing was changed. If it is gone for good, delete it"
         )
     # A glob passes over a folder that it cannot list.
-    is_missed = nearest == path and listing.kind == "glob"
-    return not is_missed or any(entry.relative == relative for entry in listing.entries)
+    return nearest != path or listing.kind != "glob"
 
 
 def _choose(plan: Plan, draft: Draft, vanished: set[int]) -> tuple[list[Planned], int]:

@@ -77,6 +77,15 @@ class Provenance:
         name = "" if file.root == STREAM else self.roots[file.root].name
         return f"{name}/{file.path}" if name else file.path
 
+    def unite(self, aliases: dict[int, int]) -> None:
+        """Give each key's rows to its value. A merge lists a file once for each member."""
+        numbers = np.arange(len(self.files))
+        for alias, number in aliases.items():
+            numbers[alias], file, other = number, self.files[number], self.files[alias]
+            file.unattributed, other.unattributed = file.unattributed or other.unattributed, False
+            file.stamp = file.digest = other.stamp = other.digest = 0
+        self.spans = Spans.none().joined(*self.spans.renumbered(numbers))
+
     def keep(self, numbers: list[int]) -> None:
         """Forget all files but these, which are ascending and include all that have spans."""
         self.spans = self.spans.renumbered(np.searchsorted(numbers, np.arange(len(self.files))))

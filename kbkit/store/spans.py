@@ -72,6 +72,6 @@ class Spans(NamedTuple):
         return Spans.none().joined(*(each - dropped.searchsorted(each & _LOW) for each in self))
 
     def renumbered(self, numbers: NDArray[np.int64], shift: int = 0) -> Spans:
-        """With `numbers[file]` for each file, in the same order, and positions moved by `shift`."""
+        """With `numbers[file]` for each file, and positions moved by `shift`. Not sorted anew."""
         files = numbers[self.files]
         return Spans(*(paired(files, (each & _LOW) + shift) for each in self))
