@@ -80,6 +80,8 @@ WITHOUT_MODELS = [
     Call("`add` of 1,000 documents", "add kb new.jsonl", lambda: kbkit.add("kb", "new.jsonl")),
     Call("`add --replace` of the whole input again", "add kb source.jsonl --replace",
          lambda: kbkit.add("kb", "source.jsonl", replace=True)),
+    Call("`sync` of the unchanged input", "sync kb source.jsonl",
+         lambda: kbkit.sync("kb", "source.jsonl")),
     Call("`remove`", "remove kb ID", lambda: kbkit.remove("kb", lines("ids.txt")[0])),
     Call("`compact` after one removal", "compact kb", lambda: kbkit.compact("kb")),
     Call("`shard`", "shard kb --shards 8", lambda: kbkit.shard("kb", 8)),

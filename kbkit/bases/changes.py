@@ -131,4 +131,4 @@ def dedup(
             return decide(open_draft(target.folder), pool)
     with drafting(target) as (draft, executor):
         decide(draft, executor).commit()
-        return draft
+        return open_draft(target.folder)

@@ -95,12 +95,16 @@ class Draft(Snapshot):
         )
         commit(self.folder, self.manifest)
 
+    def close(self) -> None:
+        """Let go of all files. The draft is of no more use."""
+        vars(self).clear()
+
     def _forget_unused_files(self) -> None:
         """So that no name outlasts its documents, and none is kept of a file that was not read."""
         provenance, is_graph = self.provenance, self.manifest.kind == "graph"
         used = set(provenance.spans.files.tolist())
         for number, file in enumerate(provenance.files):
-            is_noted = is_graph or file.has_rejected or file.has_versions
+            is_noted = is_graph or file.has_rejected or file.is_linked
             if file.unattributed or (is_noted and file.is_mirrored):
                 used.add(number)
         if len(used) < len(provenance.files):

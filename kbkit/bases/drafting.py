@@ -12,7 +12,7 @@ from kbkit.bases.deduplication import deduplicate
 from kbkit.bases.draft import Draft
 from kbkit.errors import OptionError, StoreError
 from kbkit.execution.pool import Executor, executor_for
-from kbkit.store.manifest import Manifest, Settings
+from kbkit.store.manifest import Manifest, Settings, read_manifest
 from kbkit.store.snapshot import open_committed
 from kbkit.store.writer import Intent, sweep, writing
 
@@ -38,11 +38,14 @@ class Target:
 def drafting(target: Target, new: Settings | None = None) -> Iterator[tuple[Draft, Executor]]:
     """A draft of the folder's knowledge base, or with `new` of an empty one to take its place."""
     pool = target.executor()
-    with writing(target.folder, target.intent if new else "change"), closing(pool):
-        folder = target.folder
-        draft = Draft(folder, Manifest(settings=new)) if new else open_draft(folder)
-        draft.upgrade()
-        yield draft, pool
+    folder = target.folder
+    with writing(folder, target.intent if new else "change"):
+        with closing(pool):
+            draft = Draft(folder, Manifest(settings=new)) if new else open_draft(folder)
+            draft.upgrade()
+            yield draft, pool
+        draft.close()
+        sweep(folder, read_manifest(folder))  # Windows deletes no file while the draft maps it.
 
 
 def open_draft(folder: Path) -> Draft:
@@ -67,7 +70,6 @@ def finish_unchanged(
 ) -> None:
     """End a command that read the rows from `first_new` on, and found nothing new in them."""
     committed = open_draft(draft.folder)
-    manifest = committed.manifest
     if keep_provenance or outdated_comparisons(committed):
         committed.upgrade()
         if keep_provenance:
@@ -75,8 +77,6 @@ def finish_unchanged(
             unkept = np.arange(first_new, len(draft.corpus))
             committed.provenance.spans = draft.provenance.spans.without(unkept)
         finish(committed, executor)
-    else:
-        sweep(draft.folder, manifest)
 
 
 def finish(draft: Draft, executor: Executor) -> None:

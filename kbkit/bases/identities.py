@@ -141,7 +141,9 @@ class _Settler:
                 gone = self._rules.replaced_by(records)
             else:
                 gone = self._rules.outdated(last) if self._mode == "sync" else []
-            gone = list(filter(self._names.holds, gone))
+            # A row of unknown origin is left for a file that has a new version of it.
+            is_stored = all(record in self.matches for record in records)
+            gone = [r for r in gone if self._names.holds(r) and (r.files or not is_stored)]
             if last.action < Action.REPLACE and self._mode == "replace":
                 self._taken += (position for old in gone for position in old.positions)
             for old in gone:

@@ -68,7 +68,7 @@ def _note_files(draft: Draft, outputs: list[TaskOutput]) -> None:
     provenance.spans = provenance.spans.joined(ends - rows, ends)
     for run in runs:
         provenance.files[run.file].has_rejected |= run.has_rejected
-        provenance.files[run.file].has_versions |= run.has_versions
+        provenance.files[run.file].is_linked |= run.has_versions
 
 
 def _edges(draft: Draft, outputs: list[TaskOutput]) -> list[Arrays]:

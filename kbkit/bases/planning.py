@@ -15,6 +15,7 @@ from kbkit.errors import InputError
 from kbkit.files import stamps
 from kbkit.files.listing import STDIN, Entry, Listing, list_source
 from kbkit.files.unpacking import ARCHIVE, encodable
+from kbkit.sources.paper_titles import dataset_of
 from kbkit.sources.pieces import OBJECTS, Piece, ReadOptions
 from kbkit.sources.reading import Sources, completed, is_filtered, paths_or_pieces, split_files
 from kbkit.store.provenance import STREAM, File, Options
@@ -155,6 +156,7 @@ class Plan:
                 )
             if planned.number not in self.read and not is_filtered(piece):
                 self.read.add(planned.number)
+                self._provenance.files[planned.number].is_linked |= bool(dataset_of(piece))
                 self._note_state(planned, mirror, early.get(planned.number))
             yield tag, piece
         if self.files and not (self.read or mirror):

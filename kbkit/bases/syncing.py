@@ -118,15 +118,14 @@ def _choose(plan: Plan, draft: Draft, vanished: set[int]) -> tuple[list[Planned]
             unchanged.add(each.number)
             if files[each.number].stamp != stamp and each.entry.status:
                 hashed += each.entry.status.st_size + _BYTES_A_FILE
-    # Files that revise one another, as PubMed's do, must be read again in their order.
-    if revising := [each for each in planned if files[each.number].has_versions]:
-        kinds = {PurePosixPath(each.entry.relative).suffix for each in revising}
-        again = any(files[number].has_versions for number in vanished) or any(
-            each.number not in unchanged for each in revising
-        )
+    # Files that revise one another, as PubMed's do, are read again together, in their order.
+    if linked := [each for each in planned if files[each.number].is_linked]:
+        kinds = {PurePosixPath(each.entry.relative).suffix for each in linked}
+        again = any(files[number].is_linked for number in vanished)
+        again |= any(each.number not in unchanged for each in linked)
         for each in planned:
             again |= each.is_new and PurePosixPath(each.entry.relative).suffix in kinds
-            if again and files[each.number].has_versions:
+            if again and files[each.number].is_linked:
                 unchanged.discard(each.number)
     return [each for each in planned if each.number not in unchanged], hashed
 

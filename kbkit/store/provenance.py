@@ -43,8 +43,8 @@ class File(Struct, array_like=True, gc=False):
     """Both are zero unless the knowledge base has exactly what the file then held."""
     mounted: bool = False
     has_rejected: bool = False
-    has_versions: bool = False
-    """By their format's rules, its records replace or delete those of earlier files."""
+    is_linked: bool = False
+    """By their format's rules, its records revise or complete those of other files."""
     unattributed: bool = False
     """Rows stored under format 1 may have come from it, without a span that says so."""
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kbkit.execution.openmp import load_faiss
 from kbkit.store.arrays import map_arrays, write_arrays
 from kbkit.store.manifest import Part
 from kbkit.store.parts import damaged, part_path
@@ -24,8 +25,7 @@ type Halves = NDArray[np.float16]
 
 
 def write_vectors(folder: Path, halves: Halves) -> Part:
-    import faiss
-
+    faiss = load_faiss()
     vectors, (rows, width) = halves.astype(np.float32), halves.shape
     if rows < CLUSTERED_ROWS:
         index = faiss.IndexFlatIP(width)
@@ -46,8 +46,7 @@ class VectorIndex:
 
     @cached_property
     def _index(self) -> Any:
-        import faiss
-
+        faiss = load_faiss()
         try:
             reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._stored), len(self._stored))
             return faiss.read_index(reader)
@@ -55,6 +54,7 @@ class VectorIndex:
             raise damaged(str(self._path), "FAISS cannot read it") from error
 
     def vectors(self) -> Halves:
+        load_faiss()
         halves: Halves = self._index.reconstruct_n(0, self._index.ntotal).astype(np.float16)
         return halves
 
@@ -62,8 +62,7 @@ class VectorIndex:
         self, queries: NDArray[np.float32], k: int, allowed: NDArray[np.bool_]
     ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         """Scores and rows, best first. Where there are too few, the row is -1."""
-        import faiss
-
+        faiss = load_faiss()
         index, count = self._index, int(np.count_nonzero(allowed))
         bitmap = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(bitmap) if count < len(allowed) else None

@@ -26,6 +26,7 @@ COMMANDS = {
     "rebuild": "build kb second.jsonl --force --shards 3 --workers 1",
     "add": "add kb second.jsonl --replace --workers 1",
     "parallel add": "add kb second.jsonl --workers 2",
+    "sync": "sync kb first.jsonl second.jsonl notes --workers 1",
     "remove": "remove kb d1 d2 d700",
     "shard": "shard kb --shards 4 --workers 1",
     "compact": "compact kb --workers 1",
@@ -60,6 +61,12 @@ def template(tmp_path_factory):
     edges = (f"{VOCABULARY[n % 200]},r{n % 7},{VOCABULARY[n % 199]}\n" for n in range(3000))
     (folder / "edges.csv").write_text("head,relation,tail\n" + "".join(edges))
     kbkit.remove(kbkit.build(folder / "kb", folder / "first.jsonl", shards=2), ["d5", "d1200"])
+    (folder / "notes").mkdir()
+    for name in "abc":
+        (folder / "notes" / f"{name}.txt").write_text(article(name))
+    kbkit.add(folder / "kb", folder / "notes")
+    (folder / "notes" / "a.txt").unlink()
+    (folder / "notes" / "b.txt").write_text("Changed.")
     kbkit.build(folder / "other", [{"id": "x", "text": article(9)}, {"id": "d7", "text": "Own."}])
     return folder
 

@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import pytest
 from hypothesis import given, settings
@@ -32,19 +33,44 @@ def test_safe_keeps_and_lists_articles_that_differ_in_one_word(tmp_path, one, ot
 def test_safe_hides_only_what_says_nothing_new(tmp_path):
     quoted = f'{BODY} He said "it\'s late".'
     texts = [
-        {"title": "Tide", "text": BODY},
-        {"title": "Tide", "text": quoted},
+        {"title": "Tide", "text": BODY, "date": "2020"},
+        {"title": "Tide", "text": quoted, "date": "2021"},
         {"text": BODY.replace(". ", ".  \n") + " He said “it’s late”."},
         {"title": "Other", "text": quoted},
         {"title": "Tide", "text": f'He said "it\'s late". {BODY}'},
-        {"title": "Tide", "text": BODY, "outlet": "Wire"},
+        {"title": "Tide", "text": BODY, "outlet": "Wire", "date": "2020"},
     ]
     kb = built(tmp_path, texts)
     assert ids(kb) == ["1", "3", "4"]
     hidden = {each.id: each for each in kbkit.ledger(kb) if each.status == "hidden"}
     assert {name: each.survivor for name, each in hidden.items()} == {"0": "1", "2": "1", "5": "1"}
-    assert hidden["5"].meta == {"outlet": "Wire"}
+    assert hidden["5"].meta == {"outlet": "Wire", "date": "2020"}
     assert hidden["0"].similarity == pytest.approx(jaccard(BODY, quoted), abs=1e-4)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("short", "long", "hidden"),
+    [
+        (["2020-05-01"], ["2020-05-02"], True),
+        (["2020-05-02"], ["2020-05-01"], False),
+        (["2020-05-01"], ["2020-05-01"], False),
+        (["2020-05-01"], ["2020"], False),
+        ([None], ["2020-05-02"], False),
+        ([None], [None], False),
+        (["2020-05-02"], ["2020-05-03", "2020-05-01"], False),
+        (["2020-05-01", "2020-05-03"], ["2020-05-02"], False),
+    ],
+)
+def test_a_shorter_text_is_hidden_only_behind_a_surely_newer_one(
+    tmp_path, order, short, long, hidden
+):
+    versions = [{"text": BODY, "date": day} for day in short]
+    versions += [{"text": f"{BODY} He lied.", "date": day} for day in long]
+    kb = built(tmp_path, versions[::order])
+    assert (BODY not in [each.text for each in kb]) == hidden
+    if hidden:
+        assert [hit.text for hit in kb.search(BODY, before="2020-05-02")] == [BODY]
 
 
 POOL = [sentence(random.Random(n), 6) for n in range(30)]
@@ -59,7 +85,8 @@ def test_safe_loses_no_sentence(tmp_path_factory, variants):
         for title, changes in variants
     ]
     kb = built(
-        tmp_path_factory.mktemp("kbs"), [{"title": t, "text": " ".join(s)} for t, s in versions]
+        tmp_path_factory.mktemp("kbs"),
+        [{"title": t, "text": " ".join(s), "year": 2000 + len(s)} for t, s in versions],
     )
     survivors = {each.id: each.survivor for each in kbkit.ledger(kb) if each.survivor}
     assert sorted([*ids(kb), *survivors]) == sorted(map(str, range(len(versions))))
@@ -105,7 +132,7 @@ def test_the_ledger_shows_a_chain_link_by_link(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("mode", "kept"), [("none", "01234"), ("exact", "0234"), ("safe", "34"), ("fuzzy", "0")]
+    ("mode", "kept"), [("none", "01234"), ("exact", "0234"), ("safe", "034"), ("fuzzy", "0")]
 )
 def test_each_mode_at_build_and_afterwards(tmp_path, mode, kept):
     texts = [BODY, BODY, BODY.replace(" ", "  "), BODY + " It rose.", BODY + " It fell."]
@@ -132,8 +159,9 @@ def test_a_group_too_large_for_memory_is_read_in_stretches(tmp_path, monkeypatch
 
 
 def test_against_hides_only_what_the_other_says_too(tmp_path):
-    other = kbkit.build(tmp_path / "other", [{"id": "x", "text": BODY + " It rose."}])
-    kb = built(tmp_path, [BODY, BODY, BODY + " It fell.", article(5), BODY + " It rose."])
+    other = kbkit.build(tmp_path / "other", [{"id": "x", "text": BODY + " It rose.", "year": 2021}])
+    texts = [BODY, BODY, BODY + " It fell.", article(5), BODY + " It rose."]
+    kb = built(tmp_path, [{"text": text, "year": 2020 + ("rose" in text)} for text in texts])
     before = ids(kb)
     found = [e for e in kbkit.dedup(kb, against=other).ledger() if e.matched_kb == "other"]
     assert [(each.id, each.survivor) for each in found] == [("0", "x"), ("1", "x"), ("4", "x")]
@@ -144,3 +172,32 @@ def test_against_hides_only_what_the_other_says_too(tmp_path):
 
     kbkit.dedup(kb, against=kbkit.remove(other, "x"))
     assert ids(kbkit.open(kb.path)) == before
+
+
+@pytest.mark.parametrize("loss", ["removed", "replaced", "deleted"])
+@pytest.mark.parametrize("change", [kbkit.dedup, kbkit.compact, lambda kb: kbkit.add(kb, [])])
+def test_any_change_brings_back_what_the_other_has_lost(tmp_path, caplog, loss, change):
+    kb = built(tmp_path, [BODY, article(1), article(2)])
+    for place, text in (("north", BODY), ("south", article(1))):
+        kbkit.dedup(kb, against=kbkit.build(tmp_path / place / "old", [{"id": "x", "text": text}]))
+    change(kb)
+    assert ids(kbkit.open(kb.path)) == ["2"]
+    if loss == "deleted":
+        shutil.rmtree(tmp_path / "north")
+    elif loss == "removed":
+        kbkit.remove(tmp_path / "north/old", "x")
+    else:
+        kbkit.add(tmp_path / "north/old", [{"id": "x", "text": "Other."}], replace=True)
+    change(kb)
+    assert ids(kbkit.open(kb.path)) == ["0", "2"]
+    assert "1 documents are back" in caplog.text
+
+
+def test_what_is_hidden_behind_another_base_is_found_by_its_own_meta_and_merged(tmp_path):
+    other = kbkit.build(tmp_path / "other", [{"id": "x", "text": BODY, "outlet": "Wire"}])
+    kb = built(tmp_path, [{"text": BODY, "outlet": "Post"}, article(1)])
+    kbkit.dedup(kb, against=other)
+    kb.refresh()
+    assert (ids(kb), ids(kb.search(BODY, where={"outlet": "Post"}))) == (["1"], ["0"])
+    assert kb.get("0", hidden=True).meta == {"outlet": "Post"}
+    assert ids(kbkit.union(tmp_path / "merged", [kb], merge=True)) == ["0", "1"]

@@ -12,7 +12,7 @@ from kbkit.models import DEFAULT_ENCODER
 from kbkit.models.checkpoint import locate
 from kbkit.models.encoder import Encoder
 from kbkit.store import vectors
-from tests.corpora import articles, ids
+from tests.corpora import articles, ids, stored_bytes
 
 DOCUMENTS = [
     {"id": "whale", "text": "Cetaceans surface to take in oxygen.", "date": "2001"},
@@ -70,6 +70,23 @@ def test_no_change_encodes_a_text_twice(kb, encoded, tmp_path):
     )
     assert list(map(ids, found)) == [["copy"], ["rain"], ["moon"], ["bread"]]
     assert ids(kb.search("whales", 1, retriever="dense")) == ["whale"]  # Its files are gone.
+
+
+def test_sync_keeps_vectors_current_with_a_model_folder_whose_path_is_not_stored(tmp_path, save):
+    model = tmp_path / "user-kim" / "encoder"
+    shutil.copytree(locate(DEFAULT_ENCODER).folder, model)
+    notes = save("notes/a.txt", DOCUMENTS[1]["text"]).parent
+    kbkit.build(tmp_path / "built", notes, dense=str(model))
+    (tmp_path / "deep").mkdir()
+    path = (tmp_path / "built").rename(tmp_path / "deep" / "kb")
+    save("notes/b.txt", DOCUMENTS[0]["text"])
+    kbkit.sync(path, notes)
+    assert ids(kbkit.search(path, "whales", 1, retriever="dense")) == ["b.txt"]
+    assert b"user-kim" not in stored_bytes(path)
+    model = model.rename(tmp_path / "elsewhere")
+    with pytest.raises(kbkit.ModelError, match="kbkit encode"):
+        kbkit.search(path, "whales", retriever="dense")
+    assert ids(kbkit.encode(path, str(model)).search("whales", 1, retriever="dense")) == ["b.txt"]
 
 
 def test_encoding_resumes(tmp_path, encoded, monkeypatch):

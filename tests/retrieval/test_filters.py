@@ -79,3 +79,18 @@ def test_before_can_name_a_column():
         cutoffs("when", claims)
     with pytest.raises(kbkit.InputError, match=r"claim 3.*2024-01-02 or 2024-02-01"):
         cutoffs("day", [Claim("3", "z", meta={"day": "01/02/2024"})])
+
+
+def test_each_cutoff_gets_one_copy_that_passes_it(tmp_path):
+    days = {"reprint": "2024-01-01", "second": "2020-01-01", "first": "2018-01-01"}
+    copies = [{"id": id, "text": "Flood.", "date": day, "n": len(id)} for id, day in days.items()]
+    kb = kbkit.build(tmp_path / "news", copies, shards=3)
+    found = kb.search_many(["flood"] * 4, before=[None, "2025", "2021", "2017"])
+    assert list(map(ids, found)) == [["reprint"], ["reprint"], ["first"], []]
+    assert ids(kb.search("flood", where={"n": 6})) == ["second"]
+    assert kb.search("flood", where={"n": 6}, before="2019") == []
+    both = kbkit.union(tmp_path / "both", [kbkit.build(tmp_path / "other", copies[1:]), kb])
+    assert [(hit.kb, hit.id) for hit in both.search("flood", before="2019")] == [
+        ("other", "first"),
+        ("news", "first"),
+    ]
