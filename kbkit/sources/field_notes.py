@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from kbkit.records import Document
 from kbkit.sources import formats
 from kbkit.sources.bodies import is_aside, prose_of
@@ -14,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 _FILES = 8
 _RECORDS = 20
+_BYTES = 1 << 16
 _LONGER = 1.5
 _OF_REVIEW = ("claim", "rating", "explanation")  # A fact-check leaves these out on purpose.
 
@@ -39,6 +42,8 @@ def with_field_notes(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[
 
 
 def _longer_fields(piece: Piece, options: ReadOptions) -> list[str]:
+    if piece.format == "jsonl" and (end := piece.payload.find(b"\n", _BYTES)) > 0:
+        piece = replace(piece, payload=piece.payload[:end])
     records = islice(formats.load(piece.format).parse(piece, options), _RECORDS)
     documents = [one for one in records if isinstance(one, Document)]
     counts = Counter(

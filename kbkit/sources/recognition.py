@@ -54,6 +54,7 @@ _JSON = re.compile(
     r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|\[\[|"[^\n]*"\s*(?:,\s*"|\]\s*$)|\]\s*$))'
 )
 _ELEMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([A-Za-z][\w-]*)", re.DOTALL)
+_MARKDOWN_RULE = re.compile(r"\n\| ?:?---+:? ?\|")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _BINARY_SUFFIXES = (".zip", ".tar", ".tgz", ".parquet", ".xlsx", ".docx", ".pdf")
 
@@ -98,6 +99,8 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
     if by_suffix:
         return by_suffix
     lines = unix_newlines(opening).split("\n", OPENING_ROWS)[:OPENING_ROWS]
+    if _MARKDOWN_RULE.search(opening) and not opening.lstrip().startswith("|"):
+        return "text"  # A note with a table in it.
     return "csv" if is_table(lines, text_fields) else "text"
 
 

@@ -187,3 +187,8 @@ def test_a_note_far_down_beside_a_table_is_an_unnamed_cell(tmp_path):
     sheet["D99"] = "Check this"
     book.save(tmp_path / "a.xlsx")
     assert list(list(read(tmp_path / "a.xlsx"))[-1].meta.values()) == ["Check this"]
+
+
+def test_a_note_with_a_markdown_table_in_it_is_one_document(records):
+    note = "Open points\n\n| Claim | Description |\n|---|---|\n| Rain | Wet |\n| Snow | Cold |"
+    assert [document.text for document in records("a.txt", note)] == [note]

@@ -7,7 +7,7 @@ from kbkit.sources.markup import BLOCK_TAGS, mark_exponents, squeezed
 from kbkit.sources.pieces import NESTING_LEVELS, TOO_DEEP, MalformedError
 from kbkit.sources.tex import plain_tex
 from kbkit.sources.wikitext.calls import APART, BREAK
-from kbkit.sources.wikitext.sections import HEADING, article_blocks
+from kbkit.sources.wikitext.sections import HEADING, article_blocks, without_end_matter
 from kbkit.sources.wikitext.templates import render
 
 _HIDDEN_TAGS = "ref|references|gallery|timeline|imagemap|score|graph|mapframe|includeonly|hiero"
@@ -57,17 +57,21 @@ _AS_WIKITEXT |= {"td": "\n| {} | ", "th": "\n! {} | "}
 
 def plain_wikitext(source: str, *, intro: bool = False) -> str:
     """An article's text. `intro` stops at the first heading."""
-    text = _NOTE_TEMPLATE.sub("", _NOTE_MARK.sub("", _EXTENSION.sub(_extension, source)))
+    text = without_end_matter(_EXTENSION.sub(_extension, source))
+    text = _NOTE_TEMPLATE.sub("", _NOTE_MARK.sub("", text))
     # Splitting at a pattern with one group and joining again replaces each match by that group.
     text = "".join(_WEB_LINK.split("".join(_PLAIN_LINK.split(text))))
     if intro and (heading := HEADING.search(text)):
         before = text[: heading.start()]
         text = before if before.count("{{") <= before.count("}}") else text
     text = _SWITCH.sub("", _EMPHASIS.sub("", _expanded(text)))
-    text = _RAISED_FRACTION.sub(rf"{APART}\1/\2", text)
-    text = _TABLE_TAG.sub(lambda tag: _AS_WIKITEXT[tag[1].lower()].format(tag[2]), text)
-    text = _TAG.sub("", _BREAK.sub(BREAK, mark_exponents(text)))
-    return joined(article_blocks(_AFTER_DIGIT.sub(" ", text).replace(APART, ""), intro))
+    if "<" in text:
+        text = _RAISED_FRACTION.sub(rf"{APART}\1/\2", text)
+        text = _TABLE_TAG.sub(lambda tag: _AS_WIKITEXT[tag[1].lower()].format(tag[2]), text)
+        text = _TAG.sub("", _BREAK.sub(BREAK, mark_exponents(text)))
+    if APART in text:
+        text = _AFTER_DIGIT.sub(" ", text).replace(APART, "")
+    return joined(article_blocks(text, intro))
 
 
 def _extension(element: re.Match[str]) -> str:

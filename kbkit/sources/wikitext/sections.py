@@ -13,9 +13,17 @@ HEADING = re.compile(r"\n(=.*=)[ \t]*+(?=\n|$)")
 
 _END_MATTER = {"references", "notes", "footnotes", "citations", "further reading", "external links"}
 _END_MATTER |= {"see also", "works cited", "notes and references", "references and notes"}
+_END_SECTION = re.compile(
+    rf"\n== *+(?i:{'|'.join(sorted(_END_MATTER))}) *+==(?:[^\n]*+\n(?!==[^=]|=[^=]))*+[^\n]*+"
+)
 
 type Section = tuple[int, str, Iterable[str]]
 """A heading's level and words, and the blocks that lie directly under it."""
+
+
+def without_end_matter(source: str) -> str:
+    """Most of what is left out, taken away early: it is dense with links and templates."""
+    return _END_SECTION.sub("", source)
 
 
 def article_blocks(text: str, intro: bool) -> Iterator[str]:

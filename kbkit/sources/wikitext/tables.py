@@ -26,7 +26,9 @@ class _OpenCell:
     is_header: bool
 
     def closed(self) -> Cell:
-        text = tidied_cell(without_marks(BREAK.join(self.lines)))
+        text = BREAK.join(self.lines)
+        if not text.isalnum():
+            text = tidied_cell(without_marks(text))
         if not self.attributes:
             return Cell(text, 1, 1, self.is_header)
         spans = {kind.lower(): int(count) for kind, count in _SPAN.findall(self.attributes)}

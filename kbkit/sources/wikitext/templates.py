@@ -133,6 +133,7 @@ _BY_NAMES: dict[str, _Renderer] = {
     "e,10^,x10^": lambda call: f"×10^{first_value(call)}",
     "sup": lambda call: f"<sup>{first_value(call)}</sup>",
     "nee,née": lambda call: f"née {first_value(call)}",
+    "bartable": lambda call: "".join(call.values[:2]),
     "angbr": lambda call: f"⟨{first_value(call)}⟩",
     "inflation": lambda call: f"{call.value(1)} (at {call.value(2)} prices)",
     "pop density": lambda call: f"{call.value(0)} per {call.value(1)} {call.value(2)}",
