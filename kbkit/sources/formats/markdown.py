@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from kbkit.files.decoding import utf8_blocks
@@ -20,9 +21,27 @@ _NOTE = re.compile(r"^ {0,3}\[\^([\w-]+)\]:", re.MULTILINE)
 _NOTE_MARK = re.compile(r"\[\^([\w-]+)\]")
 _LABEL = re.compile(r"[A-Z][\w.' -]{0,30}:(?: |$)")
 _SPECIAL_NAME = re.compile(r"init|main|name|all|file|version|\w+_\w+")
-_PARSER = MarkdownIt("commonmark", {"maxNesting": NESTING_LEVELS}).enable(
-    ["table", "strikethrough"]
-)
+_INLINE_MARKUP = re.compile(r"[\n\\`*_~\[<&]")
+
+
+class _Parser(MarkdownIt):
+    """Leaves out the work that cannot change the text."""
+
+    def normalizeLink(self, url: str) -> str:  # noqa: N802
+        return ""
+
+
+def _inline(state: StateCore) -> None:
+    for token in state.tokens:
+        if token.type == "inline" and _INLINE_MARKUP.search(token.content):
+            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+            _keep_literal(token.children)
+        elif token.type == "inline":
+            token.children = [Token("text", "", 0, content=token.content)]
+
+
+_PARSER = _Parser("commonmark", {"maxNesting": NESTING_LEVELS}).enable(["table", "strikethrough"])
+_PARSER.core.ruler.at("inline", _inline)
 
 
 def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
@@ -42,17 +61,15 @@ def _html(text: str) -> str:
     if "[^" in text and (notes := set(_NOTE.findall(text))):
         text = _NOTE.sub(r"\n\\[\1\\] ", text)
         text = _NOTE_MARK.sub(lambda mark: "" if mark[1] in notes else mark[0], text)
-    tokens = _PARSER.parse(text)
-    for token in tokens:
-        if token.children:
-            _keep_literal(token.children)
-    return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+    return str(_PARSER.render(text))
 
 
 def _keep_literal(tokens: list[Token]) -> None:
     """Undo what CommonMark takes for markup in `2*3*4`, `__init__` and `List<Item>`."""
     opened = []
     for at, token in enumerate(tokens):
+        if token.type == "text":
+            continue
         after = next((each.content for each in tokens[at + 1 : at + 4] if each.content), "")
         if token.type in ("em_open", "strong_open"):
             before = tokens[at - 1].content[-1:] if at else ""

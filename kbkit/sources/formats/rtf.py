@@ -52,7 +52,7 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
         raise MalformedError(f"the RTF is damaged: {error}") from error
     # RTF escapes are UTF-16 code units, so an emoji comes as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = without_private(text.replace(START + END, ""))
+    text = without_private(text.replace(START + END, "").replace("\xad", ""))
     days = (stated_day("{}{:0>2}{:0>2}".format(*each)) for each in _SAVED.findall(markup))
     meta = known({"date": max(days, default="")})
     yield Document(piece.id, "", resolved(blocks.joined(_blocks(text))), meta)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
+from unicodedata import normalize
 
 from kbkit.sources import blocks
 from kbkit.sources.pages.tree import parsed
@@ -65,13 +66,14 @@ class _Flow:
     def close(self) -> None:
         text = "".join(self.parts)
         if text and not text.isspace():
-            lines = _NEW_LINE.split(text) if _BREAK in text else [text]
-            lines = [" ".join(line.replace(_BREAK, " ").split()) for line in lines]
-            length = sum(len(line) - line.count(" ") for line in lines) or 1
-            linked, is_bold = self.linked / length, self.bold >= length
-            self.done += [
-                Block("paragraph", line, self.owner, linked, is_bold) for line in lines if line
-            ]
+            linked, is_bold = 0.0, False
+            if self.linked or self.bold:
+                length = len("".join(text.split())) - text.count(_BREAK) or 1
+                linked, is_bold = self.linked / length, self.bold >= length
+            text = text.replace("\xad", "").replace("\u200b", "")  # They only let a line break.
+            for line in _NEW_LINE.split(text) if _BREAK in text else [text]:
+                if words := " ".join(line.replace(_BREAK, " ").split()):
+                    self.done.append(Block("paragraph", words, self.owner, linked, is_bold))
         self.parts, self.linked, self.bold = [], 0, 0
 
 
@@ -88,7 +90,7 @@ def fragment_text(markup: str) -> str:
 
 
 def written(found: Iterable[Block]) -> str:
-    return resolved(blocks.joined(map(str, found)))
+    return resolved(normalize("NFC", blocks.joined(map(str, found))))
 
 
 def read(element: Element, depth: int = 0, is_link: bool = False) -> list[Block]:

@@ -13,6 +13,8 @@ from kbkit.sources.xml_records import Element, check_tag_count
 _PARSER = lxml.html.HTMLParser(
     encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
 )
+# lxml.html would ask Python for each element's class.
+_PARSER.set_element_class_lookup(etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement))
 # Real pages nest deeper than records do. Reading recurses, so there has to be a limit.
 _LEVELS = 250
 _too_deep = etree.XPath(f"boolean({'/'.join('*' * _LEVELS)})")

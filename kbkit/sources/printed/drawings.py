@@ -1,15 +1,19 @@
 """The straight lines on a page, which rule its tables and strike out its words."""
 
-from collections.abc import Iterator
-from ctypes import c_float, c_int
+from collections.abc import Iterable, Iterator
+from ctypes import byref, c_float, c_int, c_ulong, cast
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
+
+from kbkit.sources.printed import calls
 
 type Matrix = tuple[float, float, float, float, float, float]
 type Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
 
+UPRIGHT: Matrix = (1, 0, 0, 1, 0, 0)
 _THIN = 3.0
 _PATH_POINTS = 2000
 _PAGE_POINTS = 20_000  # A page with more is a map or a chart.
@@ -34,32 +38,38 @@ class Drawings:
         """What a reviewer's annotations strike out."""
         self._budget = _PAGE_POINTS
         self._bounds = c_float(), c_float(), c_float(), c_float()
-        self._read(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, turn, 0)
+        self._to_bounds = tuple(map(byref, self._bounds))
+        count = raw.FPDFPage_CountObjects(page)
+        self._read(map(calls.page_object, repeat(page), range(count)), turn, 0)
         self.level, self.upright = _merged(self.level), _merged(self.upright)
 
-    def _read(self, parent: Any, count: Any, get: Any, matrix: Matrix, depth: int) -> None:
-        for index in range(count(parent)):
-            kind = raw.FPDFPageObj_GetType(each := get(parent, index))
+    def _read(self, handles: Iterable[int], matrix: Matrix, depth: int) -> None:
+        for handle in handles:
+            kind = calls.object_type(handle)
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                continue
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                self._path(each, matrix)
+                self._path(handle, matrix)
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _FORM_LEVELS:
-                inner = _within(each, matrix)
-                self._read(
-                    each, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1
-                )
+                form = cast(handle, raw.FPDF_PAGEOBJECT)
+                count = raw.FPDFFormObj_CountObjects(form)
+                inside = (calls.form_object(form, c_ulong(at)) for at in range(count))
+                self._read(inside, _within(form, matrix), depth + 1)
             if self._budget < 0:
                 return
 
-    def _path(self, path: Any, matrix: Matrix) -> None:
+    def _path(self, handle: int, matrix: Matrix) -> None:
         self._budget -= 1
         left, bottom, right, top = self._bounds
-        raw.FPDFPageObj_GetBounds(path, left, bottom, right, top)
+        calls.object_bounds(handle, *self._to_bounds)
         width, height = right.value - left.value, top.value - bottom.value
         if width <= 2 * _THIN and height <= 2 * _THIN and (width < _THIN or height > _THIN / 2):
             return
         if width <= _THIN or height <= _THIN:
-            self._add(moved((left.value, bottom.value, right.value, top.value), matrix), _THIN)
+            box = left.value, bottom.value, right.value, top.value
+            self._add(box if matrix is UPRIGHT else moved(box, matrix), _THIN)
             return
+        path = cast(handle, raw.FPDF_PAGEOBJECT)
         raw.FPDFPath_GetDrawMode(path, c_int(), is_stroked := c_int())
         points = raw.FPDFPath_CountSegments(path)
         if not is_stroked.value or points > _PATH_POINTS:

@@ -1,16 +1,18 @@
 """Where a page's letters lie. Each question is a call into PDFium, so few are asked."""
 
 import re
-from ctypes import c_double, c_ushort, create_string_buffer
+from ctypes import byref, c_double, c_ulong, c_ushort, create_string_buffer
+from functools import lru_cache
 from math import hypot
 from typing import Any
 
 from pypdfium2 import raw
 
-from kbkit.sources.printed.drawings import Box, Matrix, moved
+from kbkit.sources.printed import calls
+from kbkit.sources.printed.drawings import UPRIGHT, Box, Matrix, moved
 
-UPRIGHT: Matrix = (1, 0, 0, 1, 0, 0)
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
+_NAME_BYTES = c_ulong(128)
 _LETTER = re.compile(r"\w")
 
 
@@ -27,8 +29,10 @@ class Letters:
             self.text = "".join(map(chr, units[:length]))
         self._is_direct = length == count
         self._numbers = c_double(), c_double(), c_double(), c_double()
+        self._first, self._second, self._third, self._fourth = map(byref, self._numbers)
         self._matrix = raw.FS_MATRIX()
-        self._font = create_string_buffer(128)
+        self._to_matrix = byref(self._matrix)
+        self._font = create_string_buffer(_NAME_BYTES.value)
         self.turn = UPRIGHT
         samples = (_LETTER.search(self.text, length * share // 4) for share in (1, 2, 3))
         turns = sorted(self._turn_at(found.start()) for found in samples if found)
@@ -48,9 +52,9 @@ class Letters:
     def setting(self, place: int) -> tuple[float, float, bool]:
         """A letter's baseline and size, and whether it runs another way than the page does."""
         index, (x, y, _, _), m = self._index(place), self._numbers, self._matrix
-        raw.FPDFText_GetCharOrigin(self._page, index, x, y)
-        raw.FPDFText_GetMatrix(self._page, index, m)
-        size = abs(raw.FPDFText_GetFontSize(self._page, index)) * hypot(m.c, m.d) or 1
+        calls.char_origin(self._page, index, self._first, self._second)
+        calls.char_matrix(self._page, index, self._to_matrix)
+        size = abs(calls.font_size(self._page, index)) * hypot(m.c, m.d) or 1
         a, b, c, d, _, _ = self.turn
         along, across = m.a, m.b
         is_turned = abs(b * along + d * across) > 0.2 * abs(a * along + c * across)
@@ -58,25 +62,31 @@ class Letters:
 
     def origin(self, place: int) -> tuple[float, float]:
         x, y, _, _ = self._numbers
-        raw.FPDFText_GetCharOrigin(self._page, self._index(place), x, y)
+        calls.char_origin(self._page, self._index(place), self._first, self._second)
         a, b, c, d, _, _ = self.turn
         return a * x.value + c * y.value, b * x.value + d * y.value
 
     def box(self, place: int) -> Box:
-        left, bottom, right, top = self._numbers
-        raw.FPDFText_GetCharBox(self._page, self._index(place), left, right, bottom, top)
+        left, right, bottom, top = self._numbers
+        index = place if self._is_direct else self._index(place)
+        calls.char_box(self._page, index, self._first, self._second, self._third, self._fourth)
         box = left.value, bottom.value, right.value, top.value
         return box if self.turn is UPRIGHT else moved(box, self.turn)
 
     def boxes(self, start: int, end: int) -> list[Box]:
         """One for each piece of this text that the file draws in one go."""
         page, first, found = self._page, self._index(start), []
-        left, bottom, right, top = self._numbers
-        for at in range(raw.FPDFText_CountRects(page, first, self._index(end - 1) + 1 - first)):
-            raw.FPDFText_GetRect(page, at, left, top, right, bottom)
+        left, top, right, bottom = self._numbers
+        for at in range(calls.count_rects(page, first, self._index(end - 1) + 1 - first)):
+            calls.rect(page, at, self._first, self._second, self._third, self._fourth)
             found.append((left.value, bottom.value, right.value, top.value))
         return found if self.turn is UPRIGHT else [moved(box, self.turn) for box in found]
 
     def is_bold(self, place: int) -> bool:
-        length = raw.FPDFText_GetFontInfo(self._page, self._index(place), self._font, 128, None)
-        return 0 < length <= 128 and bool(_BOLD.search(self._font.value))
+        length = calls.font_info(self._page, self._index(place), self._font, _NAME_BYTES, None)
+        return 0 < length <= _NAME_BYTES.value and _is_bold(self._font.value)
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: bytes) -> bool:
+    return bool(_BOLD.search(font))

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
+from operator import sub
 
 from kbkit.sources.printed.drawings import Box, Drawings, Rule
 from kbkit.sources.printed.letters import Letters
@@ -90,19 +91,22 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
     marks: dict[int, bool] = {}
     has_gap = False
     if len(boxes) > 1:
-        left, right = min(box[0] for box in boxes), max(box[2] for box in boxes)
-        has_gap = any(after[0] - before[2] > _GAP * size for before, after in pairwise(boxes))
-        marks = _raised(letters, boxes, start, end, baseline, size)
+        lefts, bottoms, rights, _ = zip(*boxes, strict=True)
+        left, right = min(lefts), max(rights)
+        has_gap = max(map(sub, lefts[1:], rights, strict=False)) > _GAP * size
+        if max(bottoms) > baseline + size / 10:
+            marks = _raised(letters, boxes, start, end, baseline, size)
     if drawings.level or drawings.struck:
-        marks |= _struck(letters, drawings, start, end, Span("", left, right, baseline, size))
+        for stretch in _struck(drawings, left, right, baseline, size):
+            marks |= dict.fromkeys(_places(letters, start, end, *stretch), False)
     walls = drawings.upright and [
         rule.at
-        for rule in drawings.upright[slice(*_between(drawings.upright, left, right))]
+        for rule in _between(drawings.upright, left, right)
         if rule.start < baseline + size / 3 < rule.end
     ]
     parts = [(start, end, left, right)]
     is_loose = right - left > _WIDE_LETTERS * size * (end - start)
-    if has_gap or walls or is_loose or _FIGURES.search(text, start, end):
+    if (has_gap or walls or is_loose or _FIGURES.search(text, start, end)) and end - start > 1:
         parts = _cut(letters, start, end, size, walls or [])
     for start, end, left, right in parts:
         words = _marked(text, start, end, marks) if marks else text[start:end]
@@ -112,8 +116,8 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
             yield Span(words, left, right, baseline, size, is_bold)
 
 
-def _between(rules: list[Rule], low: float, high: float) -> tuple[int, int]:
-    return bisect_left(rules, (low,)), bisect_left(rules, (high,))
+def _between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
 
 
 def _cut(letters: Letters, start: int, end: int, size: float, walls: list[float]) -> list[_Part]:
@@ -168,23 +172,22 @@ def _raised(
 
 
 def _struck(
-    letters: Letters, drawings: Drawings, start: int, end: int, line: Span
-) -> dict[int, bool]:
-    low, high = (line.baseline + height * line.size for height in _STRIKE_HEIGHTS)
-    # A rule that runs on past the text belongs to a chart or a table.
-    stretches = [
-        (rule.start, rule.end)
-        for rule in drawings.level[slice(*_between(drawings.level, low, high))]
-        if line.left - line.size < rule.start < line.right and rule.end < line.right + line.size
-    ]
-    stretches += [(box[0], box[2]) for box in drawings.struck if box[1] < (low + high) / 2 < box[3]]
-    return {place: False for each in stretches for place in _places(letters, start, end, *each)}
+    drawings: Drawings, left: float, right: float, baseline: float, size: float
+) -> Iterator[tuple[float, float]]:
+    low, high = baseline + _STRIKE_HEIGHTS[0] * size, baseline + _STRIKE_HEIGHTS[1] * size
+    for rule in _between(drawings.level, low, high):
+        # A rule that runs on past the text belongs to a chart or a table.
+        if left - size < rule.start < right and rule.end < right + size:
+            yield rule.start, rule.end
+    for box in drawings.struck:
+        if box[1] < (low + high) / 2 < box[3]:
+            yield box[0], box[2]
 
 
 def _marked(text: str, start: int, end: int, marks: dict[int, bool]) -> str:
     """`marks` is true where a letter is raised, and false where it is struck out."""
     parts = []
-    for mark, places in groupby(range(start, end), marks.get):
-        run = "".join(text[place] for place in places)
+    for mark, letters in groupby(map(marks.get, range(start, end))):
+        run = text[start : (start := start + len(list(letters)))]
         parts.append(run if mark is None else raised(run) if mark else " " * (" " in run))
     return "".join(parts).strip()
