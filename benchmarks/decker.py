@@ -19,12 +19,13 @@ import transformers
 import kbkit
 from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser
 from benchmarks.measure import best_of, run
-from kbkit.evidence.finder import EvidenceFinder, queries
+from kbkit.evidence.finder import EvidenceFinder
+from kbkit.evidence.queries import queries
 from kbkit.models.batches import Tokens
 from kbkit.store.manifest import is_base
+from kbkit.verification.cases import Case
 from kbkit.verification.decker import saved
 from kbkit.verification.decker.feed import Feed, concepts_of
-from kbkit.verification.verifier import Case
 from kbkit_decker.architecture import Architecture
 from kbkit_decker.graphs import join
 from kbkit_decker.model import Decker
@@ -97,7 +98,7 @@ def main():
         print(f"one claim from the shell: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
         trained, graph = saved.load(None), kbkit.open(graph_path).graph
-        direct = Direct(trained, trained.upbringing.options, trained.model, graph, options)
+        direct = Direct(trained, trained.settings.options, trained.model, graph, options)
         exact, seconds = direct.answer(claims, kb)
         fast = torch.tensor([verdict.probabilities["SUPPORTED"] for verdict in verdicts[1:]])
         print(

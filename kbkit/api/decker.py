@@ -8,23 +8,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbkit.api.evaluating import ClaimSets, labelled_sets
-from kbkit.api.inputs import Bases, open_all
+from kbkit.api.checker import Checker
+from kbkit.api.inputs import Bases
+from kbkit.api.labelled import ClaimSets, labelled_sets
 from kbkit.api.opening import StrPath, open
+from kbkit.bases.opening import KnowledgeBase
 from kbkit.claims.options import ClaimOptions
 from kbkit.errors import InputError, OptionError
-from kbkit.evidence.finder import EvidenceFinder, Query
 from kbkit.evidence.findings import pooled
 from kbkit.evidence.options import CheckOptions, check_choice
+from kbkit.evidence.queries import Query
 from kbkit.models.checkpoint import locate
+from kbkit.models.runs import check_destination
 from kbkit.records import Label
 from kbkit.suitability.ablation import FULL, Ablation, compare
+from kbkit.verification.cases import Case
 from kbkit.verification.decker.options import PAPER_RETRIEVAL, VARIANTS, DeckerOptions
 from kbkit.verification.decker.results import DeckerTraining
-from kbkit.verification.verifier import Case
 
 if TYPE_CHECKING:
-    from kbkit.verification.decker.training import Course
+    from kbkit.verification.decker.training import Splits
 
 log = logging.getLogger(__name__)
 
@@ -47,12 +50,12 @@ def train_decker(
     The graph is `options.graph`. `sample` caps each training set. Without `dev`, a tenth of the
     claims is held out to choose the epoch.
     """
-    from kbkit.verification.decker.training import check_destination, fit_decker
+    from kbkit.verification.decker.training import fit_decker
 
     decker, options = decker or DeckerOptions(), _for_decker(options)
     check_destination(folder := Path(output))
-    taught, held = _divide(claims, dev, sample, options, reading)
-    return fit_decker(_course(taught, held, [], kbs, decker, options), folder, decker, options)
+    train, held = _divide(claims, dev, sample, options, reading)
+    return fit_decker(_splits(train, held, [], kbs, decker, options), folder, decker, options)
 
 
 def ablate(
@@ -73,17 +76,17 @@ def ablate(
         check_choice("a variant", name, tuple(VARIANTS))
     if seeds < 1:
         raise OptionError(f"seeds must be at least 1, not {seeds}")
-    from kbkit.verification.decker.training import examine
+    from kbkit.verification.decker.training import train_and_test
 
     decker, options = decker or DeckerOptions(), _for_decker(options)
-    taught, held = _divide(claims, dev, sample, options, reading)
+    train, held = _divide(claims, dev, sample, options, reading)
     test_sets = labelled_sets(tests, None, options, reading)
-    course = _course(taught, held, _together(test_sets), kbs, decker, options)
+    splits = _splits(train, held, _together(test_sets), kbs, decker, options)
     right = {}
     for name in dict.fromkeys([FULL, *variants]):
         changed = replace(decker, **VARIANTS.get(name, {}))
         runs = (replace(options, seed=options.seed + run) for run in range(seeds))
-        right[name] = np.array([examine(course, changed, seeded) for seeded in runs])
+        right[name] = np.array([train_and_test(splits, changed, seeded) for seeded in runs])
         log.info("%s: %.1f%% right", name, 100 * right[name].mean())
     return compare(right, {name: len(asked) for name, asked in test_sets.items()})
 
@@ -116,17 +119,17 @@ def _divide(
     )
 
 
-def _course(
-    taught: Sequence[Query],
+def _splits(
+    train: Sequence[Query],
     dev: Sequence[Query],
     tests: Sequence[Query],
     kbs: Bases,
     decker: DeckerOptions,
     options: CheckOptions,
-) -> Course:
-    from kbkit.verification.decker.training import Course
+) -> Splits:
+    from kbkit.verification.decker.training import Splits
 
-    known = {query.claim.label for query in taught}
+    known = {query.claim.label for query in train}
     if missing := [label for label in (Label.SUPPORTED, Label.REFUTED) if label not in known]:
         raise InputError(f"training needs claims labelled {' and '.join(missing)}, and has none")
     if any(query.claim.label not in known for query in (*dev, *tests)):
@@ -134,21 +137,21 @@ def _course(
             "some dev or test claims are labelled NOT_ENOUGH_INFO, and no training claim is. "
             "Add such claims, or leave them all out with --binary"
         )
-    bases, finder = open_all(kbs, options), EvidenceFinder(options)
+    checker = Checker(kbs, options)
     if all(getattr(options, name) == value for name, value in PAPER_RETRIEVAL.items()):
-        for kb in bases:
+        for kb in (kb for kb in checker.kbs if isinstance(kb, KnowledgeBase)):
             if "contriever" not in (model := kb.info().dense or "").lower():
                 log.warning("The paper retrieves with Contriever, and %s with %s.", kb.name, model)
     graph = open(options.graph).graph if options.graph else None
     # A mistyped model should fail now, and not after the evidence has been scored.
     for model in (decker.encoder, *([decker.concept_model] if graph and decker.concepts else [])):
         locate(model)
-    taught_cases, dev_cases, test_cases = (
+    train_cases, dev_cases, test_cases = (
         [
             Case(query.claim, pooled(row) if len(row) > 1 else row[0])
-            for query, row in zip(asked, finder.find_all(asked, bases), strict=True)
+            for query, row in zip(asked, checker.finder.find_all(asked, checker.kbs), strict=True)
         ]
-        for asked in (taught, dev, tests)
+        for asked in (train, dev, tests)
     )
     labels = [label for label in Label if label in known]
-    return Course(labels, taught_cases, dev_cases, test_cases, graph)
+    return Splits(labels, train_cases, dev_cases, test_cases, graph)

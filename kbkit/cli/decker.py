@@ -7,7 +7,8 @@ from typing import Any, get_args
 import click
 from click.core import ParameterSource
 
-from kbkit.cli.checking import evidence_options, kbs_option, setting, show
+from kbkit.cli.checking import evidence_options, setting, show
+from kbkit.cli.evidence import kbs_option
 from kbkit.cli.gathering import Command
 from kbkit.cli.reading import claim_options
 from kbkit.cli.terminal import json_option, print_json

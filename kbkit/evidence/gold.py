@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kbkit.bases.opening import KnowledgeBase
-from kbkit.evidence.candidates import Candidate, sentences_of, titled
+from kbkit.evidence.candidates import Candidate, sentences_of
+from kbkit.evidence.outlines import titled
 from kbkit.records import Claim
 from kbkit.text.analyzer import words
 from kbkit.text.sentences import sentence_spans
@@ -18,13 +19,13 @@ type Gold = tuple[str, str]
 """A title, which may be blank, and a sentence."""
 
 
-def gold_of(claim: Claim, kb: KnowledgeBase) -> list[Gold]:
+def gold_of(claim: Claim, kb: KnowledgeBase | None) -> list[Gold]:
     fields = {name.casefold(): value for name, value in claim.meta.items()}
     given = next((fields[name] for name in GOLD_FIELDS if fields.get(name)), None)
     return list(dict.fromkeys(_read(given, kb)))
 
 
-def _read(given: Any, kb: KnowledgeBase) -> Iterator[Gold]:
+def _read(given: Any, kb: KnowledgeBase | None) -> Iterator[Gold]:
     match given:
         case str():
             yield from (("", given[start:end]) for start, end in sentence_spans(given))
@@ -44,8 +45,8 @@ def _read(given: Any, kb: KnowledgeBase) -> Iterator[Gold]:
                 yield from _read(part, kb)
 
 
-def _numbered(kb: KnowledgeBase, page: str, numbers: Sequence[int]) -> Iterator[Gold]:
-    if document := kb.get(page):
+def _numbered(kb: KnowledgeBase | None, page: str, numbers: Sequence[int]) -> Iterator[Gold]:
+    if kb is not None and (document := kb.get(page)):
         for number, (start, end) in enumerate(sentence_spans(document.text)):
             if number in numbers:
                 yield document.title, document.text[start:end]

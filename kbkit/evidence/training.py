@@ -9,11 +9,14 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from kbkit.bases.opening import KnowledgeBase
-from kbkit.errors import InputError, OptionError
-from kbkit.evidence.finder import SCORER_TOKENS, EvidenceFinder, queries, steps
+from kbkit.errors import InputError
+from kbkit.evidence.finder import SCORER_TOKENS, EvidenceFinder, steps
 from kbkit.evidence.gold import GOLD_FIELDS, gold_of, labelled_passages
 from kbkit.evidence.options import CheckOptions, TrainOptions
-from kbkit.files.atomic import is_vacant, replacing
+from kbkit.evidence.queries import queries
+from kbkit.files.atomic import replacing
+from kbkit.files.outputs import check_folder
+from kbkit.models.runner import RunOptions
 from kbkit.records import Claim
 
 log = logging.getLogger(__name__)
@@ -43,28 +46,28 @@ def fit_scorer(
     options: CheckOptions,
     training: TrainOptions,
 ) -> Training:
-    if not is_vacant(folder):
-        raise OptionError(f"{folder} already exists. Name a new folder for the scorer")
+    check_folder(folder)
     finder = EvidenceFinder(options)
     groups = _examples(claims, kb, finder, options)
     order = np.random.default_rng(options.seed).permutation(len(groups))
     held_out = max(1, round(_HELD_OUT * len(groups)))
-    held, taught = ([x for at in part for x in groups[at]] for part in np.split(order, [held_out]))
+    held, train = ([x for at in part for x in groups[at]] for part in np.split(order, [held_out]))
     truth = np.array([gold for _, gold in held], np.float64)
 
     from kbkit.models.tuning import Tuner
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with replacing(folder) as scratch:  # Entered first, so that no training is done in vain.
-        tuner = Tuner(finder.checkpoint, SCORER_TOKENS, options.device, options.seed)
-        before = _log_loss(tuner.logits(held), truth)
-        tuner.train(taught, training.epochs, training.learning_rate)
-        logits = tuner.logits(held)
+        run = RunOptions(SCORER_TOKENS, device=options.device)
+        tuner = Tuner(finder.checkpoint, train, held, run, options.seed)
+        before = _log_loss(tuner.logits(), truth)
+        tuner.fit(training.epochs, training.learning_rate)
+        logits = tuner.logits()
         slope, shift = platt_scaling(logits, truth)
         tuner.rescale(slope, shift)
         tuner.save(scratch)
-    positives = sum(gold for _, gold in (*held, *taught))
-    negatives = len(held) + len(taught) - positives
+    positives = sum(gold for _, gold in (*held, *train))
+    negatives = len(held) + len(train) - positives
     after = _log_loss(slope * logits + shift, truth)
     return Training(str(folder), len(groups), held_out, positives, negatives, before, after)
 

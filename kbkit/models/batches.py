@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import batched, chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from tokenizers import Encoding
 from torch import Tensor
 
 from kbkit.models.devices import upload
+from kbkit.models.sharing import own_cores, use_cores
 from kbkit.progress import Advance
 
 type Places = list[int]
@@ -31,6 +32,7 @@ _ACCELERATOR_BATCH_TOKENS = 16384
 _CHARACTERS_A_ROUND = 1 << 18
 _MOST_CHARACTERS_READ = 4096
 _KEPT_BYTES = 31 << 20
+_LENGTH_STEP = 8
 
 
 class Tokens(NamedTuple):
@@ -43,9 +45,25 @@ class Tokens(NamedTuple):
     """False for padding."""
 
 
+def padded_length(tokens: int) -> int:
+    """oneDNN compiles its kernels anew for each shape, so texts come in few lengths."""
+    return -(-tokens // _LENGTH_STEP) * _LENGTH_STEP
+
+
+def by_length(lengths: Sequence[int], budget: int) -> list[Places]:
+    """Batches of about `budget` tokens, longest first, in which a text's padding is its own."""
+    padded = list(map(padded_length, lengths))
+    order = sorted(range(len(padded)), key=lambda at: -padded[at])
+    return [
+        list(batch)
+        for length, alike in groupby(order, padded.__getitem__)
+        for batch in batched(alike, max(1, budget // max(1, length)), strict=False)
+    ]
+
+
 def pad(texts: Sequence[Encoding], pad_id: int, device: torch.device) -> Tokens:
     lengths = np.array([len(text) for text in texts])
-    mask = np.arange(lengths.max()) < lengths[:, None]
+    mask = np.arange(padded_length(lengths.max())) < lengths[:, None]
     ids, types = np.full(mask.shape, pad_id, np.int64), np.zeros(mask.shape, np.int64)
     ids[mask] = np.fromiter(chain.from_iterable(text.ids for text in texts), np.int64)
     types[mask] = np.fromiter(chain.from_iterable(text.type_ids for text in texts), np.int64)
@@ -88,14 +106,13 @@ class Network:
 
     def _batches(self, places: Places, texts: Sequence[Encoding]) -> list[_Batch]:
         budget = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _ACCELERATOR_BATCH_TOKENS
-        order = sorted(range(len(texts)), key=lambda at: -len(texts[at]))
-        batches, start = [], 0
-        while start < len(order):
-            alike = order[start : start + max(1, budget // max(1, len(texts[order[start]])))]
-            tokens = pad([texts[at] for at in alike], self.pad_id, self.device)
-            batches.append(_Batch([places[at] for at in alike], tokens))
-            start += len(alike)
-        return batches
+        return [
+            _Batch(
+                [places[at] for at in alike],
+                pad([texts[at] for at in alike], self.pad_id, self.device),
+            )
+            for alike in by_length(list(map(len, texts)), budget)
+        ]
 
     def _infer(self, batch: _Batch) -> Tensor:
         with torch.inference_mode():
@@ -128,19 +145,13 @@ def _threads(device: torch.device, batches: int) -> Iterator[_Launch]:
         yield map
         return
     # A batch to each core beats all cores on one batch: none waits for another at every step.
-    cores = torch.get_num_threads()
+    cores = own_cores()
     # Once glibc has seen so large a block freed, it keeps smaller ones for the next batch. Faulting
     # the activations' pages in afresh at every layer took a quarter of the time of encoding.
     torch.empty(_KEPT_BYTES, dtype=torch.uint8)
     workers = min(cores, batches) if device.type == "cpu" else 1
-    pool = ThreadPoolExecutor(workers, "model", _use_cores, (cores // workers,))
+    pool = ThreadPoolExecutor(workers, "model", use_cores, (cores // workers,))
     try:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)
-
-
-def _use_cores(count: int) -> None:
-    torch.get_num_threads()  # A thread's first call takes on the shared count: get that over with.
-    torch.set_num_threads(count)

@@ -8,10 +8,12 @@ from torch import Tensor
 
 from kbkit.errors import OptionError
 from kbkit.models.hub import cause_of
+from kbkit.models.sharing import own_cores
 
 
 def placement(name: str | None, *, float32: bool = False) -> tuple[torch.device, torch.dtype]:
     """The named device or the best there is, and bfloat16 if it has that natively."""
+    own_cores()
     try:
         device = torch.device(
             name or torch.accelerator.current_accelerator(check_available=True) or "cpu"

@@ -3,8 +3,6 @@
 The latest few models stay loaded, so that a program can check one claim after another.
 """
 
-from functools import lru_cache
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -14,11 +12,12 @@ from kbkit.models.batches import Network, Places, Tokens
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.devices import upload
 from kbkit.models.loading import load_classifier, load_encoder
+from kbkit.models.sharing import loaded_once
 
-_load_encoder = lru_cache(maxsize=2)(load_encoder)
+_load_encoder = loaded_once(2)(load_encoder)
 
 
-@lru_cache(maxsize=3)
+@loaded_once(3)
 def classifying(checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> Network:
     """Each row is the logits, then the last layer's first token."""
     model = load_classifier(checkpoint, device, dtype)

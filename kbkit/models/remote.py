@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from kbkit.errors import ModelError
 from kbkit.execution.cluster import model_workers
-from kbkit.models.checkpoint import Checkpoint, locate
+from kbkit.models.checkpoint import Checkpoint, adapter_config, locate, with_adapter
 from kbkit.models.runner import Rows, Runner, RunOptions, Text, size_of
 from kbkit.progress import Advance
 
 _FEWEST_A_TASK = 16
 _MOST_A_TASK = 2048
+_PACKAGE = Path(__file__).absolute().parents[1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +28,17 @@ class _Task:
 @lru_cache(maxsize=4)
 def _runner(checkpoint: Checkpoint, options: RunOptions) -> Runner:
     """From the driver's own files where this node sees them, and otherwise from the hub."""
+    if checkpoint.adapter:
+        if not (adapter := _PACKAGE / checkpoint.adapter).exists():
+            raise ModelError(f"a node does not have {adapter}. Put it on the shared file system")
+        checkpoint = replace(checkpoint, adapter=adapter)
     if checkpoint.folder.exists():
         return Runner(checkpoint, options)
-    if (own := locate(checkpoint.name)).revision != checkpoint.revision:
+    if checkpoint.adapter:
+        own = with_adapter(locate(adapter_config(checkpoint.adapter).base), checkpoint.adapter)
+    else:
+        own = locate(checkpoint.name)
+    if own.revision != checkpoint.revision:
         raise ModelError(
             f"a node has {own.name} at {own.revision}, and this machine at {checkpoint.revision}. "
             "Put HF_HOME on the shared file system"
@@ -47,7 +57,10 @@ class RemoteRunner(Runner):
 
     @cached_property
     def _portable(self) -> Checkpoint:
-        return replace(self.checkpoint, folder=self.checkpoint.folder.absolute())
+        adapter = self.checkpoint.adapter
+        if adapter and adapter.is_relative_to(_PACKAGE):  # Each node has the bundled one itself.
+            adapter = adapter.relative_to(_PACKAGE)
+        return replace(self.checkpoint, folder=self.checkpoint.folder.absolute(), adapter=adapter)
 
     def _compute(self, pairs: list[Text], advance: Advance) -> Iterator[Rows]:
         # Dealt by length, so that a task's batches need little padding, and the longest first.

@@ -1,10 +1,9 @@
 """A checkpoint's tokenizer, set up for pairs of users' text."""
 
-from functools import lru_cache
-
 from tokenizers import Tokenizer
 
 from kbkit.models.checkpoint import Checkpoint
+from kbkit.models.sharing import loaded_once
 
 
 def token_limit(checkpoint: Checkpoint, wanted: int) -> int:
@@ -13,7 +12,7 @@ def token_limit(checkpoint: Checkpoint, wanted: int) -> int:
     return min(wanted, positions - positions % 8)
 
 
-@lru_cache(maxsize=4)
+@loaded_once(4)
 def load_tokenizer(checkpoint: Checkpoint, limit: int) -> Tokenizer:
     """A tokenizer that cuts a pair to `limit` tokens, from the end of its longer text."""
     file = checkpoint.folder / "tokenizer.json"

@@ -1,7 +1,7 @@
 """Fine-tuning a checkpoint as a classifier of text pairs, with one calibrated output."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -10,50 +10,61 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kbkit.models.batches import pad
-from kbkit.models.checkpoint import Checkpoint
+from kbkit.models.checkpoint import Checkpoint, blaming
 from kbkit.models.devices import placement
-from kbkit.models.loading import AnyClassifier
-from kbkit.models.runner import Pair, size_of
+from kbkit.models.epochs import Schedule
+from kbkit.models.loading import AnyClassifier, quietly
+from kbkit.models.runner import Pair, RunOptions, size_of
 from kbkit.models.tokenizer import load_tokenizer, token_limit
-from kbkit.progress import stage
+from kbkit.models.trainer import Trainer
 
 type Example = tuple[Pair, bool]
 
 _BATCH = 16
-_WARM_UP = 0.1
 
 
 class Tuner:
-    def __init__(self, base: Checkpoint, max_tokens: int, device: str | None, seed: int) -> None:
+    """The scorer's task for the trainer."""
+
+    def __init__(
+        self,
+        base: Checkpoint,
+        train: Sequence[Example],
+        held_out: Sequence[Example],
+        run: RunOptions,
+        seed: int,
+    ) -> None:
         torch.manual_seed(seed)
-        self._base, self._random = base, np.random.default_rng(seed)
-        self._device, _ = placement(device)
-        self._model = AnyClassifier(base, new_head=True).to(self._device)
-        self._tokenizer = load_tokenizer(base, token_limit(base, max_tokens))
+        self._base, self._train, self._held_out, self._seed = base, train, held_out, seed
+        self._device, _ = placement(run.device)
+        with blaming(base):
+            self._model = AnyClassifier(base, new_head=True).to(self._device)
+            self._tokenizer = load_tokenizer(base, token_limit(base, run.max_tokens))
 
-    def train(self, examples: Sequence[Example], epochs: int, learning_rate: float) -> None:
-        total = epochs * math.ceil(len(examples) / _BATCH)
-        optimiser = torch.optim.AdamW(self._model.parameters(), learning_rate)
-        rates = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / (_WARM_UP * total + 1), 1 - step / (total + 1))
-        )
+    def fit(self, epochs: int, learning_rate: float) -> None:
+        weights = dict(self._model.named_parameters())
+        Trainer(weights, lambda _: learning_rate, Schedule(epochs, self._seed)).fit(self)
+
+    def batches(self) -> list[list[Example]]:
+        """Of roughly even length, which halves the padding, in a random order."""
         self._model.train()
-        with stage("Training", total) as advance:
-            for _ in range(epochs):
-                for batch in self._shuffled_batches(examples):
-                    targets = torch.tensor([float(gold) for _, gold in batch], device=self._device)
-                    loss = torch.binary_cross_entropy_with_logits(self._forward(batch), targets)
-                    loss.mean().backward()  # type: ignore[no-untyped-call]
-                    torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
-                    optimiser.step()
-                    optimiser.zero_grad()
-                    rates.step()
-                    advance(1)
+        lengths = torch.tensor([size_of(pair) for pair, _ in self._train])
+        alike = torch.split((lengths * (0.8 + 0.4 * torch.rand(len(lengths)))).argsort(), _BATCH)
+        order = torch.randperm(len(alike)).tolist()
+        return [[self._train[place] for place in alike[at].tolist()] for at in order]
 
-    def logits(self, examples: Sequence[Example]) -> NDArray[np.float64]:
+    def losses(self, batch: Sequence[Example]) -> Iterator[Tensor]:
+        yield _loss(self._forward(batch), batch)
+
+    def evaluate(self) -> tuple[float, float]:
+        # Most sentences are no evidence, so accuracy says little, and the loss chooses the epoch.
+        return 0.0, _loss(torch.from_numpy(self.logits()), self._held_out).item()
+
+    def logits(self) -> NDArray[np.float64]:
+        """Of the held-out examples."""
         self._model.eval()
         with torch.inference_mode():
-            batches = (examples[at : at + _BATCH] for at in range(0, len(examples), _BATCH))
+            batches = batched(self._held_out, _BATCH, strict=False)
             return torch.cat([self._forward(batch) for batch in batches]).cpu().double().numpy()
 
     def rescale(self, slope: float, shift: float) -> None:
@@ -66,18 +77,17 @@ class Tuner:
     def save(self, folder: Path) -> None:
         from transformers import AutoTokenizer
 
-        self._model.model.save_pretrained(folder)
+        with quietly():
+            self._model.model.save_pretrained(folder)
         tokenizer = AutoTokenizer.from_pretrained(self._base.folder, trust_remote_code=False)
         tokenizer.save_pretrained(folder)
-
-    def _shuffled_batches(self, examples: Sequence[Example]) -> list[list[Example]]:
-        """Batches of roughly even length, which halves the padding, in a random order."""
-        lengths = np.array([size_of(pair) for pair, _ in examples])
-        order = np.argsort(lengths * self._random.uniform(0.8, 1.2, len(examples)))
-        starts = self._random.permutation(np.arange(0, len(order), _BATCH))
-        return [[examples[place] for place in order[at : at + _BATCH]] for at in starts]
 
     def _forward(self, batch: Sequence[Example]) -> Tensor:
         texts = self._tokenizer.encode_batch([pair for pair, _ in batch])
         logits, _ = self._model.classify(pad(texts, self._base.pad_id, self._device))
         return logits[:, 0]
+
+
+def _loss(logits: Tensor, examples: Sequence[Example]) -> Tensor:
+    targets = logits.new_tensor([gold for _, gold in examples])
+    return torch.binary_cross_entropy_with_logits(logits, targets).mean()

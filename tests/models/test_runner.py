@@ -9,7 +9,7 @@ import transformers
 
 from kbkit.errors import ModelError, OptionError
 from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
-from kbkit.models import batches, lean
+from kbkit.models import batches, transformer
 from kbkit.models.cache import OutputCache
 from kbkit.models.checkpoint import locate
 from kbkit.models.runner import Runner, RunOptions
@@ -47,7 +47,7 @@ def saved(folder, model):
 @pytest.mark.parametrize("name", [DEFAULT_SCORER, DEFAULT_NLI])
 def test_the_default_models_agree_with_transformers(name):
     checkpoint = locate(name)
-    assert lean.family_of(checkpoint.config)
+    assert transformer.family_of(checkpoint.config)
     expected = one_by_one(checkpoint.folder)
     exact = Runner(checkpoint, RunOptions(float32=True)).run(PAIRS).logits
     assert exact == pytest.approx(expected, abs=1e-3)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import torch
 from torch import Tensor
 
 from kbkit.errors import ModelError
-from kbkit.models import lean
+from kbkit.models import transformer
 from kbkit.models.batches import Network, Places, Tokens
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.devices import placement
-from kbkit.models.loading import is_lean_classifier, load_encoder
+from kbkit.models.loading import is_native_classifier, load_encoder
 from kbkit.models.runner import Runner, RunOptions
+from kbkit.models.sharing import loaded_once
 from kbkit.verification.decker.options import DeckerOptions
 
 
@@ -47,16 +47,16 @@ class Readout:
         return torch.cat(parts, 1)
 
 
-@lru_cache(maxsize=1)
+@loaded_once(1)
 def _probing(
     checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype, readout: Readout
 ) -> Network:
-    encoder, has_head = load_encoder(checkpoint, device, dtype), is_lean_classifier(checkpoint)
+    encoder, has_head = load_encoder(checkpoint, device, dtype), is_native_classifier(checkpoint)
 
     def forward(places: Places, tokens: Tokens) -> Tensor:
         layers = list(encoder.layer_states(tokens))
         vectors = readout(layers, tokens)
-        if has_head and isinstance(encoder, lean.Encoder):
+        if has_head and isinstance(encoder, transformer.Encoder):
             return torch.cat([encoder.logits(layers[-1][:, 0].float()), vectors], 1)
         return torch.cat([vectors.new_zeros(len(places), len(checkpoint.labels)), vectors], 1)
 
@@ -66,7 +66,7 @@ def _probing(
 class TextEncoder(Runner):
     """The runner, with its batching and its cache, keeping a `Readout` as each text's vector.
 
-    Its logits are the checkpoint's own if that `is_lean_classifier`, and otherwise zero.
+    Its logits are the checkpoint's own if that `is_native_classifier`, and otherwise zero.
     """
 
     def __init__(self, checkpoint: Checkpoint, readout: Readout, options: RunOptions) -> None:

@@ -13,9 +13,9 @@ from kbkit.graph.graph import Graph, Subgraph
 from kbkit.graph.vectors import ConceptVectors
 from kbkit.models.checkpoint import Checkpoint
 from kbkit.models.runner import RunOptions, Text
+from kbkit.verification.cases import Case
 from kbkit.verification.decker.encoding import Readout, TextEncoder
 from kbkit.verification.decker.options import DeckerOptions
-from kbkit.verification.verifier import Case
 from kbkit_decker.graphs import Outline
 
 _NO_SUBGRAPH = Subgraph([], [], [], [])
@@ -31,7 +31,7 @@ class Example:
 
 
 class Feed:
-    """Training and verifying share this, so that a model is asked as it was taught."""
+    """Training and verifying share this, so that a model is asked as it was trained."""
 
     def __init__(
         self, encoder: Checkpoint, graph: Graph | None, decker: DeckerOptions, options: CheckOptions

@@ -18,13 +18,13 @@ _MOST_TO_STANDARDISE = 8192
 
 
 class Learner(nn.Module):
-    """It is called with some of `taught` and `unseen`. Only `taught` shapes it."""
+    """It is called with some of `train` and `unseen`. Only `train` shapes it."""
 
     def __init__(
-        self, feed: Feed, taught: Sequence[Example], unseen: Sequence[Example], labels: int
+        self, feed: Feed, train: Sequence[Example], unseen: Sequence[Example], labels: int
     ) -> None:
         super().__init__()
-        decker, examples = feed.decker, [*taught, *unseen]
+        decker, examples = feed.decker, [*train, *unseen]
         self._device, dtype = placement(feed.options.device, float32=feed.options.float32)
         self._mixed = dtype is torch.bfloat16
         self._text_rows = _numbered(texts_of(examples))
@@ -34,7 +34,7 @@ class Learner(nn.Module):
         frozen = decker.tuning == "frozen"
         self.texts = (FrozenTexts if frozen else TunedTexts)(feed, list(self._text_rows))
         self.model = Decker(_architecture(feed, self._concepts.shape[1], labels))
-        sample = taught[:_MOST_TO_STANDARDISE]
+        sample = train[:_MOST_TO_STANDARDISE]
         if frozen:
             claims, facts = self._texts(sample)
             self.model.claims.standardise(claims)
@@ -56,7 +56,7 @@ class Learner(nn.Module):
     def _concept_vectors(self, examples: Sequence[Example]) -> Tensor:
         return self._concepts[[self._concept_rows[name] for name in concepts_of(examples)]]
 
-    def learning(self) -> dict[str, nn.Parameter]:
+    def trainable(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
 

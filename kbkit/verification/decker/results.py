@@ -2,14 +2,10 @@
 
 from msgspec import Struct
 
+from kbkit.models.epochs import Epoch
 from kbkit.records import Label
 
-
-class Epoch(Struct, frozen=True):
-    number: int
-    loss: float
-    dev_accuracy: float
-    dev_loss: float
+__all__ = ["DeckerTraining", "Epoch"]
 
 
 class DeckerTraining(Struct, frozen=True):

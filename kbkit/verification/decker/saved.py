@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass
-from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from safetensors import SafetensorError
 from kbkit.errors import ModelError
 from kbkit.evidence.options import Pipeline
 from kbkit.models.checkpoint import Checkpoint, locate
+from kbkit.models.sharing import loaded_once
 from kbkit.records import Label
 from kbkit.verification.decker.options import DeckerOptions
 from kbkit_decker import checkpoints
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 TUNED_ENCODER = "encoder"
 
 
-class Upbringing(msgspec.Struct, frozen=True):
+class Settings(msgspec.Struct, frozen=True):
     """The `feed` of a model's config."""
 
     labels: list[Label]
@@ -34,7 +34,7 @@ class Upbringing(msgspec.Struct, frozen=True):
 @dataclass(frozen=True, slots=True)
 class Trained:
     model: Decker
-    upbringing: Upbringing
+    settings: Settings
     encoder: Checkpoint
 
 
@@ -44,23 +44,23 @@ def load(name: str | PathLike[str] | None) -> Trained:
     files = [folder / checkpoints.CONFIG, folder / checkpoints.WEIGHTS]
     if not all(file.is_file() for file in files):
         raise ModelError(f"{folder} is not a model that `kbkit train decker` has finished")
-    model, upbringing = _read(folder.resolve(), max(file.stat().st_mtime_ns for file in files))
-    if upbringing.options.tuning != "frozen":
-        return Trained(model, upbringing, locate(str(folder.resolve() / TUNED_ENCODER)))
-    encoder = locate(upbringing.options.encoder)
-    if encoder.fingerprint() != upbringing.encoder_fingerprint:
+    model, settings = _read(folder.resolve(), max(file.stat().st_mtime_ns for file in files))
+    if settings.options.tuning != "frozen":
+        return Trained(model, settings, locate(str(folder.resolve() / TUNED_ENCODER)))
+    encoder = locate(settings.options.encoder)
+    if encoder.fingerprint() != settings.encoder_fingerprint:
         log.warning("The encoder %s is not the one that Decker was trained on.", encoder.name)
-    return Trained(model, upbringing, encoder)
+    return Trained(model, settings, encoder)
 
 
-@lru_cache(maxsize=2)
-def _read(folder: Path, modified: int) -> tuple[Decker, Upbringing]:
+@loaded_once(2)
+def _read(folder: Path, modified: int) -> tuple[Decker, Settings]:
     try:
         model, feed = checkpoints.load(folder)
-        upbringing = msgspec.convert(feed, Upbringing)
+        settings = msgspec.convert(feed, Settings)
     except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:300]
         raise ModelError(f"{folder} is not a Decker model that kbkit can read: {cause}") from error
-    if len(upbringing.labels) != model.architecture.labels:
+    if len(settings.labels) != model.architecture.labels:
         raise ModelError(f"{folder / checkpoints.CONFIG} does not name each of the model's labels")
-    return model, upbringing
+    return model, settings

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from kbkit.models.batches import pad
 from kbkit.models.checkpoint import blaming
-from kbkit.models.loading import AnyEncoder
+from kbkit.models.loading import AnyEncoder, quietly
 from kbkit.models.runner import Text
 from kbkit.models.tokenizer import load_tokenizer, token_limit
 from kbkit.progress import stage
@@ -62,6 +62,7 @@ class TunedTexts(nn.Module):
         """Adapters are merged in, so that the folder is an ordinary encoder and runs as fast."""
         model = self.encoder.model
         merged = model.merge_and_unload() if hasattr(model, "merge_and_unload") else model
-        merged.save_pretrained(folder)
+        with quietly():
+            merged.save_pretrained(folder)
         limit = token_limit(self._base, 512)
         load_tokenizer(self._base, limit).save(str(folder / "tokenizer.json"))

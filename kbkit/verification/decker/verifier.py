@@ -14,7 +14,7 @@ from kbkit.evidence.options import CheckOptions
 from kbkit.evidence.thresholds import Thresholds
 from kbkit.graph.graph import Graph
 from kbkit.models.checkpoint import locate
-from kbkit.models.loading import is_lean_classifier
+from kbkit.models.loading import is_native_classifier
 from kbkit.records import Evidence, Explanation, Verdict
 from kbkit.verification.cases import Case
 from kbkit.verification.decker import saved
@@ -37,8 +37,8 @@ class DeckerVerifier:
         trained = saved.load(options.decker_model)
         self.description = f"{trained.encoder.name} at {trained.encoder.revision}"
         self._model, self._options = trained.model, options
-        self._columns = [LABELS.index(label) for label in trained.upbringing.labels]
-        decker = trained.upbringing.options
+        self._columns = [LABELS.index(label) for label in trained.settings.labels]
+        decker = trained.settings.options
         self._feed = Feed(trained.encoder, graph, decker, options)
         if self._feed.readout.width != self._model.architecture.text_width:
             raise ModelError(f"{trained.encoder.name} is not the encoder that Decker was built on")
@@ -46,9 +46,9 @@ class DeckerVerifier:
             log.info("Without --graph, Decker reads the facts alone.")
         elif graph and not decker.concepts:
             log.warning("This Decker was trained without concepts, so it does not read the graph.")
-        if (pipeline := trained.upbringing.pipeline) != options.pipeline:
+        if (pipeline := trained.settings.pipeline) != options.pipeline:
             log.warning("This Decker was trained on the facts of --pipeline %s.", pipeline)
-        if decker.joint and is_lean_classifier(trained.encoder) and is_nli(trained.encoder):
+        if decker.joint and is_native_classifier(trained.encoder) and is_nli(trained.encoder):
             # The pass that gives a fact its vector gives its stance too, so no second model runs.
             own = replace(options, nli_labels=None)
             self._stances = NliVerifier(trained.encoder, own, self._feed.encoder)

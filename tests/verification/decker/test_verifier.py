@@ -43,7 +43,7 @@ def verify(claims, kb, **options):
 
 
 def test_the_default_options_are_those_of_the_bundled_weights():
-    assert saved.load(None).upbringing.options == DeckerOptions()
+    assert saved.load(None).settings.options == DeckerOptions()
 
 
 def test_the_bundled_weights_decide_with_any_graph_or_none(kb, graph, ring):

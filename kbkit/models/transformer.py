@@ -1,4 +1,4 @@
-"""BERT and DeBERTa-v3 for inference only, straight from their weight files.
+"""BERT and DeBERTa-v3 straight from their weight files.
 
 They give what transformers gives, sooner: its import takes seconds, a classifier reads only the
 first token of the last layer, and DeBERTa's position terms need projecting once, not every batch.
@@ -7,6 +7,7 @@ first token of the last layer, and DeBERTa's position terms need projecting once
 import math
 from collections import deque
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 import torch
@@ -18,7 +19,6 @@ from kbkit.models.batches import Tokens
 type Config = Mapping[str, Any]
 
 _SHORTEST_REACH = 64
-_WORTH_COMPILING = 128  # Tokens. oneDNN compiles its kernels anew for each shape.
 
 
 class Encoder:
@@ -34,13 +34,22 @@ class Encoder:
         self.heads: int = config["num_attention_heads"]
         self.layers = [f"encoder.layer.{index}" for index in range(config["num_hidden_layers"])]
         self.weights: dict[str, Tensor] = {}
+        self.factors: dict[str, tuple[Tensor, Tensor]] = {}
+        """An adapter in training: the down and up projections beside each linear layer."""
         for name, tensor in stored.items():
-            name = name.removeprefix(self.prefix)
             if "word_embeddings" in name:  # Stays mapped as it is: most rows are never read.
                 self.weights[name] = tensor.to(device)
             else:
                 in_layers = name.startswith("encoder.layer.")
                 self.weights[name] = tensor.to(device, dtype if in_layers else torch.float32)
+
+    @classmethod
+    def needed(cls, config: Config) -> set[str]:
+        """The names of the layers' weights."""
+        parts = [f"attention.self.{name}" for name in cls.projections] + ["intermediate.dense"]
+        parts += [f"{at}output.{it}" for at in ("attention.", "") for it in ("dense", "LayerNorm")]
+        names = product(range(config["num_hidden_layers"]), parts, ("weight", "bias"))
+        return {f"encoder.layer.{index}.{part}.{kind}" for index, part, kind in names}
 
     def states(self, tokens: Tokens, *, first_only: bool) -> Tensor:
         """The last layer's vectors: of every token, or of each text's first."""
@@ -87,7 +96,11 @@ class Encoder:
 
     def _linear(self, states: Tensor, name: str) -> Tensor:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return functional.linear(states.contiguous(), weight, bias)
+        result = functional.linear(states := states.contiguous(), weight, bias)
+        if name not in self.factors:
+            return result
+        down, up = (factor.to(states.dtype) for factor in self.factors[name])
+        return result + functional.linear(functional.linear(states, down), up)
 
     def _norm(self, states: Tensor, block: str) -> Tensor:
         weight, bias = (self.weights[f"{block}.LayerNorm.{part}"] for part in ("weight", "bias"))
@@ -110,8 +123,8 @@ class Bert(Encoder):
     def _attend(
         self, layer: str, query: Tensor, key: Tensor, value: Tensor, bias: Tensor
     ) -> Tensor:
-        batch, heads, length, width = key.shape
-        if not (key.is_cpu and key.dtype is torch.bfloat16) or batch * length < _WORTH_COMPILING:
+        batch, heads, _, width = key.shape
+        if not (key.is_cpu and key.dtype is torch.bfloat16) or self.factors:
             return functional.scaled_dot_product_attention(query, key, value, bias)
         # On a CPU, oneDNN's products and softmax take under half the time of torch's fused kernel.
         bias = bias.expand(-1, heads, -1, -1)
@@ -137,36 +150,37 @@ class Deberta(Encoder):
         self._positions: dict[tuple[str, int], tuple[Tensor, Tensor]] = {}
 
     def _project_positions(self, layer: str, reach: int) -> tuple[Tensor, Tensor]:
-        """By head, then by each distance under `reach`: falling for keys, rising for queries."""
+        """A column for each distance under `reach`: falling for keys, rising for queries."""
         table = self._table[self._rows[self._longest - reach : self._longest - 1 + reach]]
         keys, queries = (
-            self._by_head(self._linear(table, f"{layer}.attention.self.{name}")).float()
+            self._by_head(self._linear(table, f"{layer}.attention.self.{name}")).mT
             for name in ("key_proj", "query_proj")
         )
-        return keys.flip(1), queries.contiguous()
+        return keys.flip(2).contiguous(), queries.contiguous()
 
     def _attend(
         self, layer: str, query: Tensor, key: Tensor, value: Tensor, bias: Tensor
     ) -> Tensor:
-        query, key, value = query.float(), key.float(), value.float()
+        query, key, value = query.contiguous(), key.contiguous(), value.contiguous()
         queries, keys = query.shape[2], key.shape[2]
         reach = min(self._longest, max(_SHORTEST_REACH, 1 << (keys - 1).bit_length()))
         if (layer, reach) not in self._positions:
             self._positions[layer, reach] = self._project_positions(layer, reach)
         position_keys, position_queries = self._positions[layer, reach]
-        scores = query @ key.transpose(-1, -2)
+        scores = (query @ key.mT).float()  # Only the sums and the softmax need float32.
         scores += self._against_positions(query, position_keys, keys)
-        scores += self._against_positions(key, position_queries, queries).transpose(-1, -2)
-        return scores.mul_((3 * query.shape[-1]) ** -0.5).add_(bias).softmax(-1) @ value
+        scores += self._against_positions(key, position_queries, queries).mT
+        shares = scores.mul_((3 * query.shape[-1]) ** -0.5).add_(bias).softmax(-1)
+        return shares.to(value.dtype) @ value
 
     def _against_positions(self, tokens: Tensor, positions: Tensor, others: int) -> Tensor:
         """Entry (i, j) is token i's product with the position vector for the offset j - i."""
         batch, heads, length, width = tokens.shape
-        reach = (positions.shape[1] + 1) // 2
-        window = positions[:, reach - length : reach - 1 + others]
-        products = tokens.transpose(0, 1).reshape(heads, -1, width) @ window.transpose(1, 2)
+        reach = (positions.shape[2] + 1) // 2
+        window = positions[:, :, reach - length : reach - 1 + others].contiguous()
+        products = tokens.transpose(0, 1).reshape(heads, -1, width) @ window
         # Row i wants its columns from length - 1 - i on: a view whose row stride is one short.
-        span = window.shape[1]
+        span = window.shape[2]
         strides = (length * span, batch * length * span, span - 1, 1)
         return products.as_strided((batch, heads, length, others), strides, length - 1)
 

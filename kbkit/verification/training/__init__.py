@@ -1,0 +1,1 @@
+"""Training the verifier: labelled claims to examples, and those to an adapter."""
