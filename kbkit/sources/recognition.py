@@ -105,6 +105,8 @@ def recognise(file: SourceFile, encoding: str | None, text_fields: Collection[st
 
 
 def _binary_format(file: SourceFile) -> str | None:
+    if file.suffix == ".pdf" and b"%PDF-" in file.head[:1024]:  # As far in as viewers look.
+        return "pdf"
     if not file.head.startswith(_OFFICE_MAGIC):
         return magic.lastgroup if (magic := _MAGIC.match(file.head)) else None
     if file.suffix in _OFFICE_SUFFIXES:

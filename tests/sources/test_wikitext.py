@@ -42,6 +42,7 @@ from kbkit.sources.wikitext import plain_wikitext
         ("({{frac|3|4}}) or {{convert|5+1/2|in|cm}}", "(3/4) or 5 1/2 in"),
         ("In 19<sup>[[#n|4]]</sup>, 20<sup>[7]</sup>, 21{{sup|[[#b|8]]}}", "In 19, 20, 21"),
         ("It cost 30.<sup>5</sup> Or <s>31</s>32 in m<sup>2</sup>", "It cost 30. Or 32 in m2"),
+        ("It has 45<sup>3</sup> mills.\n== Notes ==\n3. Some shut.", "It has 45 mills."),
         ("An {{open template and [[open link stay.", "An open template and open link stay."),
     ],
 )

@@ -40,15 +40,14 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _SWITCH = re.compile(r"__[A-Z]+__")
-# Raised text that links to a note, has brackets, or is a number after a sentence's punctuation.
+# Raised text that links to a note. Other marks are told from exponents once the links are gone.
 _NOTE_MARK = re.compile(
-    r"<sup(?:(?= [^<>]*?(?:reference|noprint))[^<>]*+>"
-    r"|(?: [^<>]*+)?>\s*+(?:\[\[[^\[\]|]*?#|\[(?!\[)|&#91;)"
-    r"|>(?<=[.,;:%\"”]<sup>)(?=[0-9, –-]++<))"
+    r"<sup(?:(?= [^<>]*?(?:reference|noprint))[^<>]*+>|(?: [^<>]*+)?>\s*+\[\[[^\[\]|]*?#)"
     r"(?:[^<]++|<(?!/?sup\b))*+</sup>"
 )
-_NOTE_TEMPLATE = re.compile(r"\{\{[sS]up\|\[(?:\[#|(?!\[))[^{}]*+\}\}")
-_RAISED_FRACTION = re.compile(r"<sup>([0-9]++)</sup> ?(?:[/⁄]|&frasl;) ?<sub>([0-9]++)</sub>")
+_NOTES = re.compile(r"\n==+ *+(?i:(?:foot)?notes) *+==+")
+_NOTE_TEMPLATE = re.compile(r"\{\{[sS]up\|\[\[#[^{}]*+\}\}")
+_FRACTION_BAR = re.compile(r"(?:[/⁄]|&frasl;)<sub>")
 _AFTER_DIGIT = re.compile(rf"{APART}(?<=[0-9]{APART})")
 _TABLE_TAG = re.compile(r"<(/?table|tr|t[dh]|caption)\b([^<>\n]*+)>", re.IGNORECASE)
 _AS_WIKITEXT = {"table": "\n{{|\n", "/table": "\n|}}\n", "tr": "\n|-\n", "caption": "\n|+ "}
@@ -57,7 +56,10 @@ _AS_WIKITEXT |= {"td": "\n| {} | ", "th": "\n! {} | "}
 
 def plain_wikitext(source: str, *, intro: bool = False) -> str:
     """An article's text. `intro` stops at the first heading."""
-    text = without_end_matter(_EXTENSION.sub(_extension, source))
+    text = _EXTENSION.sub(_extension, source)
+    # Typed notes show which raised numbers are marks. They are found under a bare "Notes".
+    has_notes = "<sup" in text and _NOTES.search(text)
+    text = _NOTES.sub(r"\g<0>\nNotes", text) if has_notes else without_end_matter(text)
     text = _NOTE_TEMPLATE.sub("", _NOTE_MARK.sub("", text))
     # Splitting at a pattern with one group and joining again replaces each match by that group.
     text = "".join(_WEB_LINK.split("".join(_PLAIN_LINK.split(text))))
@@ -66,7 +68,7 @@ def plain_wikitext(source: str, *, intro: bool = False) -> str:
         text = before if before.count("{{") <= before.count("}}") else text
     text = _SWITCH.sub("", _EMPHASIS.sub("", _expanded(text)))
     if "<" in text:
-        text = _RAISED_FRACTION.sub(rf"{APART}\1/\2", text)
+        text = _FRACTION_BAR.sub("/", text) if "<sub>" in text else text
         text = _TABLE_TAG.sub(lambda tag: _AS_WIKITEXT[tag[1].lower()].format(tag[2]), text)
         text = _TAG.sub("", _BREAK.sub(BREAK, mark_exponents(text)))
     if APART in text:
