@@ -41,6 +41,8 @@ PARTS = {
     "retrievers": Part("Retrievers", "dense DATA PASSAGES.jsonl --only quality", True),
     "lucene": Part("Agreement with Pyserini", "lucene DATA --pyserini PYTHON", True),
     "intervals": Part("Intervals", "intervals", True),
+    "decoding": Part("Encodings", "decoding DATA", True),
+    "grounded": Part("Accuracy with the sources given", "grounded DATA", True),
     "accuracy": Part("Accuracy", "accuracy DATA KBS", True),
 }
 

@@ -101,3 +101,5 @@ from .suitability.results import Task as Task
 from .suitability.statistics import Estimate as Estimate
 from .verification.decker.options import DeckerOptions as DeckerOptions
 from .verification.decker.results import DeckerTraining as DeckerTraining
+from .verification.llm.options import LlmOptions as LlmOptions
+from .verification.llm.verifier import LlmVerifier as LlmVerifier

@@ -1,5 +1,5 @@
 """`python -m kbkit` is the `kbkit` command."""
 
-from kbkit.cli.main import main
+from kbkit.cli.main import run
 
-main(prog_name="kbkit")
+run()

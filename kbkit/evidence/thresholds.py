@@ -43,6 +43,12 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
     """The probability under which a verdict is marked for review."""
 
 
+_WARY = Calibration(bias=(0.0, -2.0), relevance=(0.0, 2.0))
+UNTUNED_NLI = Thresholds(retrieved=_WARY, in_hand=_WARY)
+"""Such a model takes a passage about something else for a contradiction, the more so the further
+off it is. These values allow for that, and are not fitted."""
+
+
 def fitted_in(folder: Path) -> Thresholds | None:
     path = folder / FILE
     try:

@@ -73,24 +73,17 @@ class PassageDecider:
 
     def _verdict(self, readings: Readings) -> Verdict:
         judgements, together = readings.judgements, readings.together
-        outweighed = corrected(judgements)
-        standing = independent([one for one in judgements if one not in outweighed])
-        probabilities = self.weighed(standing)
+        standing = _standing(judgements)
         evidence = [found for one in judgements for found in one.evidence]
-        flags = [Flag.CORRECTED] if outweighed else []
+        flags = [Flag.CORRECTED] if corrected(judgements) else []
         if together and self._binary:
-            has_passages = bool(standing)
-            probabilities = true_or_false(
-                probabilities if has_passages else together.probabilities,
-                together.probabilities,
-                self._thresholds,
-            )
+            probabilities = true_or_false(*self.for_and_against(readings), self._thresholds)
         elif together and (jointly := self._jointly(readings, together)).argmax() < 2:
             probabilities, stance = jointly, STANCES[int(jointly.argmax())]
             evidence = [structs.replace(one.evidence, stance=stance) for one in readings.joined]
             flags.append(Flag.UNBACKED)
         else:
-            probabilities = held_to(probabilities, self._needed(standing))
+            probabilities = held_to(self._weighed(standing), self._needed(standing))
         stance = STANCES[int(probabilities.argmax())]
         backers = [one for one in standing if one.stance is stance is not Stance.NEUTRAL]
         if stance is Stance.REFUTES and backers and all(map(_is_a_denial, backers)):
@@ -106,7 +99,13 @@ class PassageDecider:
         )
         return reach_verdict(readings.case, outcome, self._thresholds.sure)
 
-    def weighed(self, judgements: Sequence[Judgement]) -> Floats:
+    def for_and_against(self, readings: Readings) -> tuple[Floats, Floats]:
+        """What a forced answer goes by: the passages, if there are any, and the joined sentences."""
+        together = readings.together.probabilities if readings.together else UNSETTLED
+        standing = _standing(readings.judgements)
+        return self._weighed(standing) if standing else together, together
+
+    def _weighed(self, judgements: Sequence[Judgement]) -> Floats:
         if not judgements:
             return UNSETTLED
         relevance = relevance_of([one.passage.score for one in judgements])
@@ -142,6 +141,11 @@ def _unread(case: Case) -> Readings:
     taken = {one.passage.outline for one in own}
     rivals = [one for rival in case.rivals for one in judgements(rival)[:1]]
     return Readings(case, own, [one for one in rivals if one.passage.outline not in taken])
+
+
+def _standing(judgements: Sequence[Judgement]) -> list[Judgement]:
+    outweighed = corrected(judgements)
+    return independent([one for one in judgements if one not in outweighed])
 
 
 def independent(judgements: Sequence[Judgement]) -> list[Judgement]:

@@ -33,6 +33,7 @@ def calibrated(probabilities: Floats, relevance: Floats, calibration: Calibratio
         return probabilities
     logits = calibration.scale * leanings(probabilities) + np.array(calibration.bias)
     logits += relevance[..., None] * np.array(calibration.relevance)
+    logits[probabilities[..., :2] == 0] = -np.inf  # What a verifier rules out stays so.
     return softmax(np.concatenate([logits, np.zeros_like(logits[..., :1])], -1))
 
 
