@@ -21,6 +21,10 @@ from kbkit.verification.nli import NliVerifier
 from kbkit.verification.verifier import LABELS
 
 SETS = ("check-covid", "healthver", "infotabs", "wice")
+HEADER = (
+    "| Set | Claims | Verifier | Right | True against false | False but SUPPORTED | Sure "
+    "| Right when sure |"
+)
 
 
 def figures(claims, answers):
@@ -53,10 +57,7 @@ def main():
     options.add_argument("--split", default="dev")
     arguments = options.parse_intermixed_args()
     plain = NliVerifier(locate(DEFAULT_NLI), kbkit.CheckOptions())
-    print(
-        "| Set | Claims | Verifier | Right | True against false | False but SUPPORTED | Sure | Right when sure |"
-    )
-    print("|---" * 8 + "|")
+    print(HEADER, "|---" * 8 + "|", sep="\n")
     for name in arguments.sets:
         path = arguments.data / "grounded" / name / f"{arguments.split}.jsonl.zst"
         claims = sample(kbkit.read_claims(path).claims, arguments.sample)

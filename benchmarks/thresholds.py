@@ -1,6 +1,6 @@
 """Fit the bundled verifier's calibration, and measure it with each set left out in turn.
 
-    python -m benchmarks.thresholds DATA KBS FOOL-ME-TWICE-TRAIN.jsonl [--write]
+    python -m benchmarks.thresholds DATA KBS [--write]
 
 It uses the tenth of each training split that the verifier was not trained on. `--write` replaces
 the fitted values in the bundled thresholds.json, and keeps the others.
@@ -29,7 +29,7 @@ from kbkit.verification.verifier import LABELS
 from kbkit.verification.weighing import binary_features, calibrated, pooled, relevance_of
 
 MOST_PASSAGES = 4
-SIZE = 240
+SIZE = 200
 
 
 class Table(NamedTuple):
@@ -136,30 +136,24 @@ def fit_binary(sets, kb, thresholds):
 
 def main():
     options = parser(__doc__)
-    options.add_argument(
-        "fool_me_twice", help="dataset/train.jsonl of google-research/fool-me-twice"
-    )
     options.add_argument("--write", action="store_true")
     arguments = options.parse_args()
     data, kbs = arguments.data, knowledge_bases(arguments)
-    tricky = held_out(arguments.fool_me_twice)
+    fever = held_out(data / "claims/fever/train.jsonl")
+    scifact = held_out(data / "claims/scifact/claims_train.jsonl")
     in_hand = {
         name: held_out(data / "grounded" / name / "train.jsonl.zst")
         for name in ("check-covid", "infotabs", "wice")
     }
-    in_hand["Fool Me Twice"] = [
-        with_sources(claim, [{"title": claim.meta["wikipedia_page"], "text": gold}])
-        for claim in tricky
-        if (gold := " ".join(one["text"] for one in claim.meta["gold_evidence"]))
-    ]
-    some = in_hand["Fool Me Twice"][:60]
+    cited = ((c, kbs["abstracts"][f"scifact/{c.meta['cited_doc_ids'][0]}"]) for c in scifact)
+    in_hand["SciFact's cited abstract"] = [with_sources(c, [one.to_dict()]) for c, one in cited]
     in_hand["Unrelated sources"] = [
         with_sources(claim, other.meta["sources"], label=kbkit.Label.NOT_ENOUGH_INFO)
-        for claim, other in zip(some, some[1:], strict=False)
+        for claim, other in zip(fever, in_hand["infotabs"][:60], strict=False)
     ]
     retrieved = {
-        "FEVER": table_of(held_out(data / "claims/fever/train.jsonl"), kbs["wikipedia"]),
-        "SciFact": table_of(held_out(data / "claims/scifact/claims_train.jsonl"), kbs["abstracts"]),
+        "FEVER": table_of(fever, kbs["wikipedia"]),
+        "SciFact": table_of(scifact, kbs["abstracts"]),
     }
     thresholds = fitted_in(BUNDLED) or Thresholds()
     print(
@@ -173,7 +167,8 @@ def main():
         in_hand=fit_and_measure(given, thresholds.attention),
         retrieved=fit_and_measure(retrieved, thresholds.attention),
     )
-    two_way = tricky, held_out(data / "claims/creak/train.json")
+    decided = [claim for claim in fever if claim.label is not kbkit.Label.NOT_ENOUGH_INFO]
+    two_way = decided, held_out(data / "claims/creak/train.json")
     thresholds = structs.replace(
         thresholds, binary=fit_binary(two_way, kbs["wikipedia"], thresholds)
     )

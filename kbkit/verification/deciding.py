@@ -100,7 +100,7 @@ class PassageDecider:
         return reach_verdict(readings.case, outcome, self._thresholds.sure)
 
     def for_and_against(self, readings: Readings) -> tuple[Floats, Floats]:
-        """What a forced answer goes by: the passages, if there are any, and the joined sentences."""
+        """What a forced answer goes by: the passages, if any, and the joined sentences."""
         together = readings.together.probabilities if readings.together else UNSETTLED
         standing = _standing(readings.judgements)
         return self._weighed(standing) if standing else together, together

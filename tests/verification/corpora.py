@@ -32,3 +32,15 @@ def run(*arguments, status=0):
 
 def run_json(*arguments):
     return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+
+
+class Echo:
+    """A verifier that believes any passage with the claim's words, and a "not" before them."""
+
+    def judge(self, pairs):
+        return [{self._label(claim.rstrip("."), passage): 1} for claim, passage in pairs]
+
+    def _label(self, claim, passage):
+        if f"not so that {claim}".lower() in passage.lower():
+            return "REFUTED"
+        return "SUPPORTED" if claim.lower() in passage.lower() else "NOT_ENOUGH_INFO"
