@@ -34,6 +34,7 @@ from .api.opening import search as search
 from .api.recipes import RecipeSummary as RecipeSummary
 from .api.recipes import recipes as recipes
 from .api.training import train_scorer as train_scorer
+from .api.training import train_verifier as train_verifier
 from .bases.differences import Change as Change
 from .bases.differences import Synced as Synced
 from .bases.opening import KnowledgeBase as KnowledgeBase
@@ -60,6 +61,7 @@ from .evidence.training import Training as Training
 from .graph.graph import Graph as Graph
 from .graph.graph import Reach as Reach
 from .graph.graph import Subgraph as Subgraph
+from .models.epochs import Epoch as Epoch
 from .records import Caveat as Caveat
 from .records import Claim as Claim
 from .records import Document as Document
@@ -103,3 +105,6 @@ from .verification.decker.options import DeckerOptions as DeckerOptions
 from .verification.decker.results import DeckerTraining as DeckerTraining
 from .verification.llm.options import LlmOptions as LlmOptions
 from .verification.llm.verifier import LlmVerifier as LlmVerifier
+from .verification.training.options import AdapterOptions as AdapterOptions
+from .verification.training.options import VerifierScores as VerifierScores
+from .verification.training.options import VerifierTraining as VerifierTraining

@@ -64,6 +64,7 @@ SCHEMAS = {
     "subgraph": kbkit.Subgraph,
     "sync": kbkit.Synced,
     "training": Training,
+    "verifier-training": kbkit.VerifierTraining,
     "verdict": Verdict,
 }
 

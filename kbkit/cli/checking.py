@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from kbkit.cli.evidence import kbs_option as kbs_option
 from kbkit.cli.filters import filter_options
 from kbkit.cli.gathering import Command, gathering
 from kbkit.cli.terminal import ray_option

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 
 from kbkit.evidence.copies import Wording, wording_of
 from kbkit.evidence.outlines import Outline, in_context
-from kbkit.evidence.outlines import titled as titled
 from kbkit.records import Hit
 from kbkit.text.analyzer import term_set
 from kbkit.text.passages import context_of

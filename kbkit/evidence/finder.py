@@ -10,8 +10,7 @@ from kbkit.evidence.candidates import Candidate, are_mostly_copies, most_promisi
 from kbkit.evidence.findings import Findings, Sentence, best_first
 from kbkit.evidence.options import CheckOptions
 from kbkit.evidence.pipelines import selection_of
-from kbkit.evidence.queries import Query as Query
-from kbkit.evidence.queries import queries as queries
+from kbkit.evidence.queries import Query
 from kbkit.evidence.retrieving import Searchable, lookup_in, members_of, rarities, retrieve
 from kbkit.models.checkpoint import locate
 from kbkit.models.remote import RemoteRunner, runner_for

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from kbkit.errors import ModelError
 from kbkit.records import Label, Verifier
 from kbkit.retrieval.users import name_of
-from kbkit.verification.cases import Case as Case
 
 type Floats = NDArray[np.float64]
 type Pair = tuple[str, str]
