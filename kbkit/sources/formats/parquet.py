@@ -11,7 +11,7 @@ from kbkit.sources.fields import CLAIM_FIELDS, TEXT_FIELDS, Fields, field_key, w
 from kbkit.sources.formats.json_lines import object_pieces, parse
 from kbkit.sources.pieces import PIECE_BYTES, RECORD_BYTES, TOO_LARGE, Piece, ReadOptions
 
-__all__ = ["parse", "split"]
+__all__ = ["parse", "recast", "split"]
 
 _BATCH_ROWS = 256
 
@@ -31,10 +31,10 @@ def _rows(file: SourceFile, texts: Collection[str]) -> Iterator[Fields]:
                 raise InputError(f"{file.name}, row group {group + 1}: {TOO_LARGE}")
             rows = max(1, min(_BATCH_ROWS, PIECE_BYTES // row_bytes))
             for batch in table.iter_batches(rows, [group], use_threads=False):
-                yield from _recast(batch, file.name, texts).to_pylist(maps_as_pydicts="lossy")
+                yield from recast(batch, file.name, texts).to_pylist(maps_as_pydicts="lossy")
 
 
-def _recast(batch: pa.RecordBatch, source: str, texts: Collection[str]) -> pa.RecordBatch:
+def recast(batch: pa.RecordBatch, source: str, texts: Collection[str]) -> pa.RecordBatch:
     for at, column in enumerate(batch.schema):
         if (plain := _plain(column.type)) == column.type:
             continue
