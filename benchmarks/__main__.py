@@ -42,6 +42,7 @@ PARTS = {
     "lucene": Part("Agreement with Pyserini", "lucene DATA --pyserini PYTHON", True),
     "intervals": Part("Intervals", "intervals", True),
     "decoding": Part("Encodings", "decoding DATA", True),
+    "structure": Part("Sentences, statements and chunks", "structure DATA", True),
     "grounded": Part("Accuracy with the sources given", "grounded DATA", True),
     "accuracy": Part("Accuracy", "accuracy DATA KBS", True),
 }

@@ -21,8 +21,8 @@ from sentence_transformers import CrossEncoder
 
 from benchmarks.claim_sets import knowledge_bases, mixed_claims, parser
 from benchmarks.search import tokenised
-from kbkit.evidence.candidates import titled
 from kbkit.evidence.options import DEFAULT_SCORER
+from kbkit.evidence.outlines import titled
 from kbkit.text.sentences import sentence_spans
 
 CLAIMS = 1000

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from kbkit.evidence.findings import RELEVANCE_BAR
+from kbkit.evidence.thresholds import RELEVANCE_BAR
 from kbkit.suitability.statistics import RISK, Estimate, estimate, lead, looks
 
 USEFUL_COVERAGE = 0.25

@@ -68,11 +68,12 @@ class Judge:
         """Try the best sentences one at a time, until one has its passage's stance."""
         for one in judgements:
             one.deciding = _named_by_verifier(one)
+        orders = {one: _likeliest_first(one.passage) for one in judgements}
         for rank in range(_SENTENCES_TRIED):
             trials = {
-                one: Judgement(one.claim, alone(one.passage.sentences[rank]))
-                for one in judgements
-                if not one.deciding and rank < len(one.passage.sentences)
+                one: Judgement(one.claim, alone(order[rank]))
+                for one, order in orders.items()
+                if not one.deciding and rank < len(order)
             }
             self._read([trial for one, trial in trials.items() if len(one.passage.indices) > 1])
             for one, trial in trials.items():
@@ -108,6 +109,17 @@ class Judge:
 def alone(sentence: Sentence) -> Passage:
     indices = sentence.outline.with_antecedent(sentence.index)
     return Passage(sentence.outline, tuple(indices), [sentence])
+
+
+def _likeliest_first(passage: Passage) -> list[Sentence]:
+    """By score. But "It is white" waits for its antecedent, if only that has the claim's words."""
+    by_index, order = {sentence.index: sentence for sentence in passage.sentences}, []
+    for sentence in passage.sentences[:_SENTENCES_TRIED]:
+        earlier = by_index.get(passage.outline.with_antecedent(sentence.index)[0], sentence)
+        if sentence.candidate.shared <= earlier.candidate.shared:
+            order.append(earlier)
+        order.append(sentence)
+    return list(dict.fromkeys(order))
 
 
 def repeats(sentence: Sentence) -> bool:
