@@ -1,4 +1,4 @@
-"""Loopback servers that answer as the documentation of SearXNG and of Brave says they do."""
+"""Loopback servers that answer as the documentation of SearXNG, Brave and OpenAI says they do."""
 
 import json
 import threading
@@ -112,3 +112,11 @@ def brave(request):
     query = {"original": asked["q"], "more_results_available": count * (offset + 1) < len(pages)}
     web = {"web": {"type": "search", "results": results}} if results else {}
     return Reply(200, {"type": "search", "query": query, **web})
+
+
+def chat(request):
+    """Finds every claim supported, and quotes the passage's last line."""
+    passage = json.loads(request.body["messages"][1]["content"])["passage"]
+    content = json.dumps({"quotation": passage.splitlines()[-1], "label": "SUPPORTED"})
+    choice = {"message": {"content": content}, "finish_reason": "stop"}
+    return Reply(200, {"choices": [choice], "usage": {"total_tokens": 300}})

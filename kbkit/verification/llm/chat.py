@@ -67,7 +67,7 @@ class _UnsupportedError(Exception):
 
 class Chat(Endpoint):
     error = ModelError
-    timeout_advice = "Raise the timeout, or lower the concurrency"
+    timeout_advice = "Raise KBKIT_LLM_TIMEOUT, or lower KBKIT_LLM_CONCURRENCY"
 
     def __init__(self, options: LlmOptions, schema: dict[str, Any]) -> None:
         """`options` are resolved ones."""
@@ -104,8 +104,8 @@ class Chat(Endpoint):
         if choice.finish_reason == "length":
             raise ModelError(
                 f"{self.name} was cut off before its reply ended. It may write "
-                f"{self._options.reply_tokens:,} tokens: raise reply_tokens, or the server's "
-                "context size"
+                f"{self._options.reply_tokens:,} tokens: raise KBKIT_LLM_REPLY_TOKENS, or "
+                "the server's context size"
             )
         if choice.finish_reason == "content_filter" or choice.message.refusal:
             raise ModelError(f"{self.name} refused to judge a passage")

@@ -10,21 +10,28 @@ from kbkit.errors import OptionError
 _PATH = "/chat/completions"
 
 
+def _setting(name: str, default: int) -> int:
+    written = os.environ.get(f"KBKIT_LLM_{name}", "").strip() or str(default)
+    if not re.fullmatch(r"[0-9]{1,18}", written):
+        raise OptionError(f"KBKIT_LLM_{name} must be a whole number, not {written!r}")
+    return int(written)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LlmOptions:
-    """Left unset, the first three come from KBKIT_LLM_URL, KBKIT_LLM_MODEL and KBKIT_LLM_KEY."""
+    """What is left unset comes from the environment: `url` from KBKIT_LLM_URL, and so on."""
 
     url: str | None = field(default=None, repr=False)
     """The server's base address, such as `http://localhost:8080/v1`. There is no default."""
     model: str | None = None
     key: str | None = field(default=None, repr=False)
-    budget: int = 1_000_000
+    budget: int = field(default_factory=lambda: _setting("BUDGET", 1_000_000))
     """The most tokens, sent and received, that one verifier may use. 0 uses only the cache."""
-    concurrency: int = 4
+    concurrency: int = field(default_factory=lambda: _setting("CONCURRENCY", 4))
     """The most requests under way at once."""
-    timeout: float = 120.0
+    timeout: float = field(default_factory=lambda: _setting("TIMEOUT", 120))
     """Seconds to wait for one reply."""
-    reply_tokens: int = 1024
+    reply_tokens: int = field(default_factory=lambda: _setting("REPLY_TOKENS", 1024))
     """The most tokens in one reply, a model's reasoning included."""
 
     def __post_init__(self) -> None:

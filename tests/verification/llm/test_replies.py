@@ -14,7 +14,8 @@ from kbkit.files import http
 from kbkit.verification.llm import prompt
 from kbkit.verification.llm.options import LlmOptions
 from kbkit.verification.llm.verifier import LlmVerifier
-from tests.retrieval.servers import Reply, Server
+from tests.retrieval.servers import Reply, Server, chat
+from tests.verification.corpora import kb_of, run
 
 KEY = "sk-made-up-key"
 PASSAGE = "Varn is a port. Its lighthouse\nwas built in 1871."
@@ -36,10 +37,6 @@ def refusal(status, message, headers=None, **more):
     return Reply(status, {"error": {"message": message, **more}}, headers)
 
 
-def quote_it_all(request):
-    return verdict(json.loads(request.body["messages"][1]["content"])["passage"])
-
-
 def numbered(count):
     return [("A ferry sails.", f"Ferry {n} sails.") for n in range(count)]
 
@@ -52,7 +49,7 @@ def judge(pairs=(PAIR,), **options):
 def server(tmp_path, monkeypatch):
     monkeypatch.setattr(http, "_FIRST_PAUSE_SECONDS", 0.01)
     monkeypatch.setattr(http, "_not_before", {})
-    with Server(quote_it_all) as started:
+    with Server(chat) as started:
         monkeypatch.setenv("KBKIT_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("KBKIT_LLM_URL", f"{started.url}/v1/")
         monkeypatch.setenv("KBKIT_LLM_MODEL", "tiny")
@@ -69,6 +66,24 @@ def test_it_asks_for_structured_output_and_gives_the_passages_own_words(server):
     assert (request.path, request.body["model"]) == ("/v1/chat/completions", "tiny")
     assert request.headers["Authorization"] == f"Bearer {KEY}"
     assert request.body["response_format"]["json_schema"]["strict"]
+
+
+def test_verify_uses_it_and_its_failure_is_no_verdict(server, tmp_path):
+    kb, report = kb_of(tmp_path / "kb", "The lighthouse was built in 1871."), tmp_path / "r.html"
+    words = "verify", "--claim", "The lighthouse is from 1871.", "--kb", kb, "--verifier", "llm"
+    server.script = [completion("Nonsense")]
+    assert not run(*words, "--json", status=1).stdout
+    said = run(*words, "--json", "--report", report)
+    assert json.loads(said.stdout)["label"] == "SUPPORTED" and len(server.requests) == 2
+    assert KEY not in said.output + report.read_text("utf-8")
+
+
+def test_numbers_come_from_the_environment_too(monkeypatch):
+    monkeypatch.setenv("KBKIT_LLM_TIMEOUT", " 600")
+    assert (LlmOptions().timeout, LlmOptions(timeout=1).timeout) == (600, 1)
+    monkeypatch.setenv("KBKIT_LLM_BUDGET", "lots")
+    with pytest.raises(OptionError, match="KBKIT_LLM_BUDGET"):
+        LlmOptions()
 
 
 def test_options_win_over_the_environment(server):
@@ -189,7 +204,7 @@ def test_parameters_that_a_server_refuses_by_name_are_left_out(server):
                 return refusal(400, f"Unsupported parameter: '{name}'", param=name)
         if request.body["response_format"]["type"] != "json_object":
             return refusal(400, "This response_format type is unavailable")
-        return quote_it_all(request)
+        return chat(request)
 
     server.answer = strict
     assert judge(numbered(6)) == [SUPPORTED] * 6
@@ -201,7 +216,7 @@ def test_parameters_that_a_server_refuses_by_name_are_left_out(server):
 
 def test_a_pair_is_paid_for_once_for_each_model(server):
     assert judge([PAIR, PAIR]) == [SUPPORTED] * 2
-    assert judge(budget=0)[0].quotation == PASSAGE and len(server.requests) == 1
+    assert judge(budget=0)[0].quotation == "was built in 1871." and len(server.requests) == 1
     assert judge(model="other") and len(server.requests) == 2
     assert judge([]) == []
 
@@ -225,7 +240,7 @@ def test_threads_share_the_concurrency_and_get_their_own_answers(server):
             together.wait()
         time.sleep(0.01)
         active.pop()
-        return quote_it_all(request)
+        return chat(request)
 
     server.answer, pairs = in_threes, numbered(24)
     verifier = LlmVerifier(LlmOptions(concurrency=3))
