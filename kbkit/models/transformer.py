@@ -53,14 +53,16 @@ class Encoder:
 
     def states(self, tokens: Tokens, *, first_only: bool) -> Tensor:
         """The last layer's vectors: of every token, or of each text's first."""
-        return deque(self.layer_states(tokens, first_only=first_only), maxlen=1)[0]
+        states = deque(self.layer_states(tokens, first_only=first_only), maxlen=1)[0]
+        return states[:, :1] if first_only else states
 
     def layer_states(self, tokens: Tokens, *, first_only: bool = False) -> Iterator[Tensor]:
         """As `states`, for each layer in turn."""
         states = self._norm(self._embed(tokens.ids, tokens.types), "embeddings").to(self.dtype)
         padding = torch.where(tokens.mask, 0.0, -math.inf)[:, None, None, :].to(self.dtype)
         for layer in self.layers:
-            wanted = states[:, :1] if first_only and layer is self.layers[-1] else states
+            # Two tokens, as a product of one row takes another kernel, which rounds differently.
+            wanted = states[:, :2] if first_only and layer is self.layers[-1] else states
             query, key, value = (
                 self._by_head(self._linear(source, f"{layer}.attention.self.{name}"))
                 for source, name in zip((wanted, states, states), self.projections, strict=True)

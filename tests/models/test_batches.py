@@ -1,6 +1,7 @@
 """torch's `meta` device stands in for an accelerator: it refuses to be read from or mixed."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,6 +15,7 @@ from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
 from kbkit.models import DEFAULT_ENCODER, batches, networks
 from kbkit.models.batches import Network, pad
 from kbkit.models.checkpoint import locate
+from kbkit.models.sharing import own_cores
 
 CPU, META = torch.device("cpu"), torch.device("meta")
 WORDS = Tokenizer(models.WordLevel({"a": 1, "b": 2}, unk_token="a"))
@@ -59,6 +61,28 @@ def test_the_next_round_is_tokenised_while_the_model_runs():
     with rounds_of(1):
         rounds = run(forward, ["a a", "a"], on_tokenising=lambda p: p == [1] and meeting.wait())
     assert [places for places, _ in rounds] == [[0], [1]]
+
+
+def test_overlapping_runs_leave_the_thread_count_as_the_program_set_it():
+    before, seen = torch.get_num_threads(), set()
+
+    def forward(places, tokens):
+        seen.add(torch.get_num_threads())
+        return sum_of_ids(places, tokens)
+
+    def count_after_a_run(number):
+        own_cores()
+        run(forward, ["a " * 300] * 4)
+        return torch.get_num_threads()
+
+    torch.set_num_threads(3)
+    try:
+        for _ in range(5):
+            with ThreadPoolExecutor(6) as pool:
+                assert set(pool.map(count_after_a_run, range(12))) == {3}
+    finally:
+        torch.set_num_threads(before)
+    assert seen == {1}
 
 
 def test_an_accelerator_gets_large_batches_and_is_read_once_a_round(monkeypatch):

@@ -1,17 +1,21 @@
 import json
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 from kbkit.errors import ModelError, OptionError
 from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER
-from kbkit.models import batches, transformer
+from kbkit.models import batches, loading, transformer
 from kbkit.models.cache import OutputCache
 from kbkit.models.checkpoint import locate
+from kbkit.models.encoder import Encoder
 from kbkit.models.runner import Runner, RunOptions
 
 PAIRS = [
@@ -144,10 +148,50 @@ def test_a_typed_special_token_is_plain_text():
     assert logits[0] == pytest.approx(logits[1], abs=1e-5)
 
 
-def test_the_thread_count_is_left_as_it_was():
-    before = torch.get_num_threads()
-    Runner(locate(DEFAULT_SCORER), RunOptions()).run([(str(n), "word " * 200) for n in range(6)])
-    assert torch.get_num_threads() == before
+def test_threads_share_a_runner_and_one_copy_of_its_model(tmp_path, monkeypatch):
+    model = transformers.BertForSequenceClassification(transformers.BertConfig(**TINY))
+    runner, loads = Runner(saved(tmp_path, model), RunOptions(float32=True)), []
+    slowly = lambda file: loads.append(time.sleep(0.2)) or load_file(file)  # noqa: E731
+    monkeypatch.setattr(loading, "load_file", slowly)
+    with ThreadPoolExecutor(len(PAIRS)) as pool:
+        logits = list(pool.map(lambda pair: runner.run([pair]).logits[0], PAIRS))
+    assert len(loads) == 1
+    assert np.array(logits) == pytest.approx(one_by_one(tmp_path), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", [DEFAULT_SCORER, DEFAULT_NLI])
+def test_a_pair_scores_the_same_whatever_shares_its_batch(name, monkeypatch):
+    monkeypatch.setattr(OutputCache, "get", lambda cache, keys: {})
+    pairs = [
+        (f"Lock {n} is on the canal. " * (1 + n % 4 * 3), f"It is {n} m deep.") for n in range(12)
+    ]
+    runner = Runner(locate(name), RunOptions())
+    alone = np.concatenate([runner.run([pair]).logits for pair in pairs])
+    assert runner.run(pairs).logits == pytest.approx(alone, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+def test_a_model_that_lacks_weights_is_refused(kind, tmp_path):
+    config = transformers.AutoConfig.for_model(kind, **TINY)
+    saved(tmp_path, transformers.AutoModelForSequenceClassification.from_config(config))
+    weights = load_file(file := tmp_path / "model.safetensors")
+    file.unlink()
+    save_file({name: w for name, w in weights.items() if "layer.1.output" not in name}, file)
+    checkpoint = locate(str(tmp_path))
+    with pytest.raises(ModelError, match="lacks 4 of its weights"):
+        Runner(checkpoint, RunOptions()).run(PAIRS)
+    with pytest.raises(ModelError, match="lacks 4 of its weights"):
+        Encoder(checkpoint).queries(["Whales breathe air."])
+
+
+def test_transformers_is_quiet_and_keeps_the_programs_settings(tmp_path, capfd):
+    model = transformers.ElectraForSequenceClassification(transformers.ElectraConfig(**TINY))
+    checkpoint, settings = saved(tmp_path, model), transformers.logging
+    before = settings.get_verbosity(), settings.is_progress_bar_enabled()
+    capfd.readouterr()
+    Encoder(checkpoint).queries(["Whales breathe air."])
+    assert capfd.readouterr().err == ""
+    assert (settings.get_verbosity(), settings.is_progress_bar_enabled()) == before
 
 
 def test_an_unknown_device_gets_a_message():
