@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from kbkit.errors import InputError
 from kbkit.records import Claim, Document, Hit
+from kbkit.sources.fields import CLAIM_FIELDS, TEXT_FIELDS
 
 _BATCH_ROWS = 1024
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,7}\Z")
@@ -94,6 +95,8 @@ def _is_column(given: Any) -> bool:
 def _table_rows(table: Any) -> Iterator[dict[str, Any]]:
     import pyarrow as pa
 
+    from kbkit.sources.formats.parquet import recast
+
     is_pandas = hasattr(type(table), "reset_index")
     if is_pandas and (named := [one for one in table.index.names if one and one not in table]):
         table = table.reset_index(named)  # Arrow drops an index that counts up, even named `id`.
@@ -106,8 +109,9 @@ def _table_rows(table: Any) -> Iterator[dict[str, Any]]:
         for row in table.to_dict("records"):
             yield {name: as_record(value) for name, value in row.items()}
         return
+    texts = TEXT_FIELDS + CLAIM_FIELDS
     wanted = [at for at, name in enumerate(batches.schema.names) if not _UNNAMED_INDEX.match(name)]
     for batch in batches:
         for start in range(0, len(batch), _BATCH_ROWS):
-            rows = batch.slice(start, _BATCH_ROWS).select(wanted)
+            rows = recast(batch.slice(start, _BATCH_ROWS).select(wanted), "the table given", texts)
             yield from rows.to_pylist(maps_as_pydicts="lossy")

@@ -9,6 +9,7 @@ from kbkit.claims.reading import read_claims
 from kbkit.claims.sources import sources_of
 from kbkit.errors import InputError
 from kbkit.records import Claim, Document
+from kbkit.sources.reading import read
 
 TEXTS = ["It rains.", None, " ", "It snows."]
 ROWS = {"claim": TEXTS, "label": ["mixed", None, None, "false"]}
@@ -42,6 +43,7 @@ def frame(library, kind, content):
         lambda: pa.table(ROWS),
         lambda: pa.table(ROWS).to_reader(),
         lambda: pa.table(ROWS)["claim"],
+        lambda: pa.table(ROWS | {"at": pa.array([1] * 4, pa.timestamp("ns"))}),
         lambda: pa.array(TEXTS),
         frame("pandas", "DataFrame", ROWS),
         frame("pandas", "DataFrame", ROWS | {"mixed": [1, "a", None, []]}),
@@ -65,6 +67,13 @@ def test_a_page_is_a_claim_with_its_metadata():
     assert read_claims(Page("A.", {"who": "Lee"}, "x")).claims == [
         Claim("x", "A.", None, {"who": "Lee"})
     ]
+
+
+@pytest.mark.parametrize(
+    "given", [pa.table({"text": ["It rains."]}), pa.array(["It rains."]), [Page("It rains.", {})]]
+)
+def test_the_same_objects_are_documents(given):
+    assert [document.text for document in read(given)] == ["It rains."]
 
 
 def sources(value):
