@@ -92,21 +92,22 @@ class _Settler:
 
     def _drop_superseded(self) -> None:
         """Of new records that replace one another, only the last counts."""
-        last: dict[tuple[str, int | None], Record] = {}
-        dropped = set()
-        key: tuple[str, int | None]
+        earlier: dict[str, list[Record]] = defaultdict(list)
+        last: dict[tuple[str, int], Record] = {}
+        dropped: set[Record] = set()
         for record in self._new:
+            gone = []
             if record.action >= Action.REPLACE:
-                key = record.id, None
+                gone = list(filter(record.revises, earlier[record.id]))
+                earlier[record.id] = [each for each in earlier[record.id] if each not in gone]
             elif self._mode == "replace" and not self._rules.repeats_id(record):
-                key = record.id, record.file
-            else:
-                continue
-            if earlier := last.get(key):
-                why = "deleted" if record.action == Action.DELETE else "replaced"
-                self._names.drop(earlier, earlier.reason or why)
-                dropped.add(earlier)
-            last[key] = record
+                gone = [before] if (before := last.get((record.id, record.file))) else []
+                last[record.id, record.file] = record
+            why = "deleted" if record.action == Action.DELETE else "replaced"
+            for superseded in set(gone) - dropped:
+                self._names.drop(superseded, superseded.reason or why)
+                dropped.add(superseded)
+            earlier[record.id].append(record)
         self._new = [record for record in self._new if record not in dropped]
 
     def _match(self) -> None:
@@ -128,15 +129,16 @@ class _Settler:
 
     def _vacate(self) -> dict[Record, Record]:
         """Drop the old records that new ones supersede. Gives whose name each new one inherits."""
-        groups: dict[tuple[str, int], list[Record]] = defaultdict(list)
+        groups: dict[tuple[str, int, int], list[Record]] = defaultdict(list)
         for record in self._new:
-            groups[record.id, record.file].append(record)
+            groups[record.id, record.file, max(record.action, Action.ADD)].append(record)
         heirs: dict[Record, Record] = {}
         for records in groups.values():
             last = records[-1]
             if last.action >= Action.REPLACE:
-                kept = self.matches.get(last)
-                gone = [r for r in self._old[last.id] if r.has_versions and r is not kept]
+                # What a later record of the same command restores is left as it is.
+                kept = self._rules.found_by
+                gone = [r for r in self._old[last.id] if last.revises(r) and not kept[r]]
             elif self._mode == "replace":
                 gone = self._rules.replaced_by(records)
             else:

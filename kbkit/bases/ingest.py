@@ -172,7 +172,7 @@ class _NewShard:
                 self._edges.append(record)
             elif isinstance(record, Deletion):
                 run.has_versions = True
-                self._withdraw(record.id, record.reason)
+                self._withdraw(record)
             elif isinstance(record, Passed):
                 self._filtered.update(record.counts)
             elif isinstance(record, Filtered):
@@ -189,7 +189,7 @@ class _NewShard:
             if action == Action.ADD:
                 self._empty += 1
             else:  # A newer version without text still withdraws the older one.
-                self._withdraw(document.id, "without text")
+                self._withdraw(Deletion(document.id, "without text"))
             return
         if not document.id:
             content = f"{document.title}\0{document.text}".encode()
@@ -201,9 +201,10 @@ class _NewShard:
             texts = chunk_texts(document.text, chunk)
             self._writer.add_passages(as_passages(document, texts), action)
 
-    def _withdraw(self, id: str, reason: str) -> None:
+    def _withdraw(self, order: Deletion) -> None:
         """The order is a row without text, whose title says why."""
-        self._writer.add(Document(id, reason, ""), Action.DELETE)
+        row = Document(order.id, order.reason, "", {"catalogue": order.catalogue})
+        self._writer.add(row, Action.DELETE)
 
     def finish(self) -> TaskOutput:
         folder, edges, rejected = self._folder, self._edges, self._rejected

@@ -1,5 +1,6 @@
 """Records that share an id, and the names that they go by: `ID`, `ID~2` and so on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,10 +12,16 @@ from xxhash import xxh3_64_intdigest
 
 from kbkit.bases.collisions import Keys, is_stored
 from kbkit.bases.draft import Draft
+from kbkit.records import Document
+from kbkit.sources.pieces import PUBMED, WIKIMEDIA
 from kbkit.store.corpus import Positions
 from kbkit.store.ids import canonical, whole_id
 from kbkit.store.shard import State
 from kbkit.store.shard_writer import Action
+
+_CATALOGUE = re.compile(
+    rf"https?://(?:(?P<{PUBMED}>pubmed\.ncbi\.nlm\.nih\.gov)|(?P<{WIKIMEDIA}>[\w-]+\.wik\w+\.org))/"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -30,8 +37,8 @@ class Record:
     meta: int
     reason: str
     """Why it orders a deletion, if it does."""
-    has_versions: bool
-    """Its format lets later records replace or delete it."""
+    catalogue: str | None
+    """The one whose later records replace or delete it, if any."""
     files: set[int]
     positions: list[int] = field(default_factory=list)
     content: bytes = b""
@@ -40,6 +47,19 @@ class Record:
     def file(self) -> int:
         """That of a new record, which has just one."""
         return min(self.files)
+
+    def revises(self, earlier: Record) -> bool:
+        """Whether by its format's rules it replaces or deletes an earlier record with its id."""
+        is_related = self.catalogue == earlier.catalogue or self.file in earlier.files
+        return self.action >= Action.REPLACE and is_related
+
+
+def _catalogue(document: Document, action: int) -> str | None:
+    """Goes by the URL, which an export keeps too."""
+    if action == Action.DELETE:
+        return str(document.meta["catalogue"])
+    found = _CATALOGUE.match(str(document.meta.get("url")))
+    return found.lastgroup if found else PUBMED if action == Action.REPLACE else None
 
 
 def read_records(draft: Draft, positions: Positions) -> Iterator[Record]:
@@ -63,11 +83,9 @@ def read_records(draft: Draft, positions: Positions) -> Iterator[Record]:
                 yield record
             meta = xxh3_64_intdigest(msgspec.json.encode(document.meta, order="sorted"))
             reason = document.title if action == Action.DELETE else ""
-            # An export, or a copy under format 1, keeps a paper's address but not its action.
-            is_paper = document.meta.get("url") == f"https://pubmed.ncbi.nlm.nih.gov/{id}/"
-            versioned, origins = action >= Action.REPLACE or is_paper, files.get(index, set())
+            catalogue, origins = _catalogue(document, action), files.get(index, set())
             version_of, first = ledger.versions.get(position), index
-            record = Record(id, name, version_of, action, meta, reason, versioned, origins)
+            record = Record(id, name, version_of, action, meta, reason, catalogue, origins)
         record.positions.append(position)
     if record:
         record.content = digests[first:].tobytes()

@@ -11,6 +11,9 @@ PIECE_BYTES = BLOCK_BYTES
 RECORD_BYTES = 64 << 20
 NESTING_LEVELS = 100
 
+PUBMED, WIKIMEDIA = "pubmed", "wikimedia"
+"""The catalogues whose later records replace or delete earlier ones."""
+
 OBJECTS = "the documents given"
 """What stands for the source of documents that are given in Python."""
 
@@ -66,6 +69,8 @@ class Deletion(Struct, frozen=True):
 
     id: str
     reason: str = "deleted"
+    catalogue: str = PUBMED
+    """Whose id it is. Documents of another catalogue with that id stay."""
 
 
 class Filtered(Struct, frozen=True, tag=True):

@@ -16,9 +16,13 @@ def canonical(id: str) -> str:
     return normalize("NFC", id)
 
 
+def forms(id: str) -> set[str]:
+    """The spellings under which a shard may list an id. Format 1 hashed each as it was written."""
+    return {id} if id.isascii() else {id, canonical(id), normalize("NFD", id)}
+
+
 def lookup_keys(ids: Iterable[str]) -> NDArray[np.uint64]:
-    """The keys under which a shard may list these ids. Format 1 hashed each as it was written."""
-    return keys_of({each for id in ids for each in (id, canonical(id), normalize("NFD", id))})
+    return keys_of({each for id in ids for each in forms(id)})
 
 
 def as_passages(document: Document, texts: list[str]) -> list[Document]:

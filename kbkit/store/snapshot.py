@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +15,13 @@ from kbkit.errors import DamagedError, StoreError
 from kbkit.records import Document
 from kbkit.store.arrays import map_arrays
 from kbkit.store.corpus import Corpus, Positions
-from kbkit.store.ids import canonical, lookup_keys, renamed, whole_id
+from kbkit.store.ids import canonical, forms, lookup_keys, renamed, whole_id
 from kbkit.store.ledger import Ledger
 from kbkit.store.manifest import MANIFEST, Manifest, read_manifest
 from kbkit.store.parts import damaged, fault
 from kbkit.store.provenance import Provenance
 from kbkit.store.shard import Shard, State
+from kbkit.text.keys import keys_of
 
 
 def open_committed[Opened](folder: Path, opener: Callable[[Manifest], Opened]) -> Opened:
@@ -122,17 +122,22 @@ class Snapshot:
 
     def get(self, id: str, *, hidden: bool = False) -> Document | None:
         """The visible document or passage with this id, or failing that a hidden duplicate."""
-        names = {id, whole_id(id)} if "#" in id else {id}
-        id, duplicate = canonical(id), None
-        listed = [self._renamed.get(canonical(name), ()) for name in names]
-        for position in chain(*listed, *map(self.corpus.with_id, lookup_keys(names))):
+        wanted, duplicate = canonical(id), None
+        for position in self._listed_as(id):
             state = self.state(position)
-            wanted = state == State.VISIBLE or (hidden and state != State.REMOVED)
-            if wanted and canonical((found := self.document(position)).id) == id:
-                if state == State.VISIBLE:
-                    return found
-                duplicate = duplicate or found
+            if state == State.VISIBLE or (hidden and state != State.REMOVED):
+                found = self.document(position)
+                if canonical(found.id) == wanted:
+                    if state == State.VISIBLE:
+                        return found
+                    duplicate = duplicate or found
         return duplicate
+
+    def _listed_as(self, id: str) -> Iterator[int]:
+        for name in (whole_id(id), id) if "#" in id else (id,):
+            yield from self._renamed.get(canonical(name), ())
+            for form in forms(name):
+                yield from self.corpus.with_id(keys_of([form])[0])
 
     def find(self, ids: list[str]) -> dict[str, list[int]]:
         """Positions by id, duplicates included. A document's id finds all its passages."""

@@ -136,3 +136,12 @@ def test_a_link_that_leads_nowhere_is_named(save, caplog):
     (save("notes/a.txt", "Alpha.").parent / "b.txt").symlink_to("gone.txt")
     assert ids(kbkit.build("kb", "notes")) == ["a.txt"]
     assert "notes/b.txt" in caplog.text
+
+
+def test_a_wikimedia_deletion_applies_only_to_its_own_article(save):
+    page = {"identifier": 7, "name": "Pike", "url": "https://en.wikipedia.org/wiki/Pike"}
+    page |= {"article_body": {"wikitext": "A fish."}, "is_part_of": {}, "date_modified": "2020"}
+    sources = [save("t.csv", table(**{"7": "Note."})), save("1.ndjson", json.dumps(page))]
+    assert len(kbkit.build("kb", [*sources, save("1.xml", pubmed_file({7: "Paper."}))])) == 3
+    kbkit.add("kb", save("2.ndjson", json.dumps(page | {"event": {"type": "delete"}})))
+    assert list(texts("kb").values()) == ["Note.", "Paper."]
