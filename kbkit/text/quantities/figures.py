@@ -45,7 +45,7 @@ _UNIT = rf"{any_of(UNITS)}{_END}"
 _FIGURE = re.compile(
     rf"(?<![\w.,/])(?<![^\W\d]-)(?P<minus>(?<![\w%)])(?<![\d%] )-|minus )?"
     rf"(?:(?P<currency>{any_of(CURRENCY_SIGNS)}) ?)?(?:"
-    rf"(?P<multiple>{any_of(words.MULTIPLES)})"
+    rf"(?P<multiple>{any_of(words.MULTIPLES)}|half(?= as | what | that of ))"
     r"|(?P<most>(?<!the )(?<!'s )(?<!its )most(?= of | [a-z]+[^su]s )"
     r"|(?:the|a) majority(?= of [a-z]))"
     rf"|(?:(?P<parts>an?|{_SMALL})[ -]|(?=half))(?P<denominator>{any_of(words.DENOMINATORS)})s?"
@@ -126,7 +126,7 @@ def _counts(found: re.Match[str]) -> bool:
 
 def _value(found: re.Match[str]) -> tuple[float, float | None, Unit, float]:
     if found["multiple"]:
-        return words.MULTIPLES[found["multiple"]], None, COUNT, 1
+        return words.MULTIPLES.get(found["multiple"], 0.5), None, COUNT, 1
     if found["most"]:
         return 0.5, None, COUNT, 1
     if found["over"]:

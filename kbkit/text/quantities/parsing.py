@@ -112,6 +112,10 @@ def _link(text: str, one: Figure, other: Figure) -> bool:
         return False
     if _is_year(text, one) and (other.unit != COUNT or _is_year(text, other)):
         return False
+    # "By 3 to 5 days" is a range, and "by £3 to £5" a change and where it ends.
+    whole = one.unit != COUNT or other.value > 3 * one.value
+    if gap == " to " and whole and before(_BY, text, one.start):
+        return False
     if one.scale == 1 and one.value * other.scale < other.value * 10:
         rescale(one, other.scale)
     if one.unit == COUNT:
@@ -119,9 +123,6 @@ def _link(text: str, one: Figure, other: Figure) -> bool:
     elif other.unit == COUNT and one.unit.dimension.startswith("money"):
         other.unit = one.unit
     if gap == " to " and before(_FROM, text, one.start):
-        return False
-    # "By 3 to 5 days" is a range, and "by £3 to £12" a change and where it ends.
-    if gap == " to " and before(_BY, text, one.start) and other.value > 3 * one.value:
         return False
     return one.unit == other.unit and one.value < other.value
 
@@ -179,7 +180,7 @@ def _take_header(text: str, figure: Figure, start: int) -> str:
 
 
 def _is_age(text: str, figure: Figure, start: int, end: int) -> bool:
-    """ "Aged 40", "40 years old", "older than 40" and "adults over 40" are no durations."""
+    """Whether it is "aged 40", "40 years old", "older than 40" or "adults over 40"."""
     if figure.unit.dimension == "time":
         return bool(before(_AGED, text, start) or _OLD.match(text, end))
     lead = before(_WORD, text, start)

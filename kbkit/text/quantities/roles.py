@@ -44,6 +44,10 @@ class Mention:
     verb: str = ""
     """The phrase's word for the direction, if it has one apart from the quantity."""
 
+    @property
+    def has_leading_verb(self) -> bool:
+        return bool(self.verb) and self.phrase[0] < self.quantity.start
+
 
 def mentions(text: str) -> list[Mention]:
     lower = folded(text)

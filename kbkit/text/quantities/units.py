@@ -70,8 +70,8 @@ _SIZES: dict[str, dict[str, float]] = {
     "money ₹": {"₹ inr rs rs. rupee*": 1},
 }  # fmt: skip
 _TEMPERATURES = table({
-    "°c °_c ℃ celsius degree*_celsius degree*_centigrade degree*_c": Unit("temperature"),
-    "°f °_f ℉ fahrenheit degree*_fahrenheit degree*_f": Unit("temperature", 5 / 9, -160 / 9),
+    "c °c °_c ℃ celsius degree*_celsius degree*_centigrade degree*_c": Unit("temperature"),
+    "f °f °_f ℉ fahrenheit degree*_fahrenheit degree*_f": Unit("temperature", 5 / 9, -160 / 9),
     "kelvin*": Unit("temperature", 1, -273.15),
 })  # fmt: skip
 _SIZED = {

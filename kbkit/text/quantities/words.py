@@ -49,12 +49,19 @@ HEDGES = table({
        exceed exceeds exceeded exceeding topped surpassed""": "more than",
     """less_than fewer_than under below lower_than smaller_than shorter_than younger_than
        lighter_than slower_than cheaper_than well_under <""": "less than",
-    "at_least no_less_than no_fewer_than not_less_than a_minimum_of ≥ >=": "at least",
-    "at_most no_more_than not_more_than within ≤ <=": "at most",
+    "at_least a_minimum_of ≥ >=": "at least",
+    "at_most within ≤ <=": "at most",
     "up_to as_many_as as_much_as as_high_as a_maximum_of": "up to",
     "exactly precisely": "exactly",
     "only just": "",
 })  # fmt: skip
+_NEGATED_BOUNDS = {"more than": "at most", "less than": "at least"}
+HEDGES |= {
+    f"{negation} {words}": _NEGATED_BOUNDS[hedge]
+    for words, hedge in HEDGES.items()
+    for negation in ("no", "not")
+    if words.endswith(" than") and hedge in _NEGATED_BOUNDS
+}
 HEDGES_AFTER = table({
     "or_more or_over or_older or_above or_higher or_longer and_over and_older": "at least",
     "or_less or_fewer or_under or_younger or_below or_lower and_under": "at most",
