@@ -20,7 +20,7 @@ _NO_AMOUNT = re.compile(
     rf"""(?<![\w.,$£€])(?:
         {_DAY}(?:\ ?(?:-|to|and)\ ?{_DAY})?\ (?:of\ )?{_MONTH}
       | {_MONTH}\.?\ {_DAY}(?:-{_DAY})?(?![,.]\d|\ ?%)
-      | \d+(?:[-/]\d+){{2,}} | \d+(?:\.\d+){{2,}} | \d+(?::\d\d)+
+      | \d+(?:[-/]\d+){{2,}} | \d+(?:\.\d+){{2,}} | \d+(?::\d\d|\ :\ \d\d\b)+
       | \d+(?:\.\d\d)?\ ?(?:[ap]\.?m|bce?|ad|ce|o'clock)\b
       | \d+(?:\ to\ |-to-)\d+\ (?:ratio|margin|majority|vote\b)
       | (?:1\d|20)\d\d[-/]\d\d\b

@@ -110,7 +110,8 @@ class Search:
         for one, other in pairwise(counts if wanted.dimension == SHARE.dimension else ()):
             part, whole = sorted((one.quantity, other.quantity), key=lambda each: each.amount)
             some, total = part.amount.stated.low, whole.amount.stated.high
-            related = one.sentence == other.sentence and before(_OF, self.passage, whole.start)
+            near = one.sentence == other.sentence and other.quantity.start - one.quantity.end < 30
+            related = near and before(_OF, self.passage, whole.start)
             if related and 0 <= some < total < inf:
                 holds = exactly(some / total).bears_out(wanted.amount)
                 wording = f"{part.wording} of {whole.wording}"

@@ -43,10 +43,11 @@ def offer(claim: str, claimed: Mention, passage: str, stated: Sequence[Mention])
         return sum(weights(span).values()) + bool(same)
 
     related = [one for one in stated if _is_related(wanted, one.quantity)]
-    nearest = sorted(
-        related, key=lambda one: (one.quantity.amount != wanted.amount, -near(one.quantity.span))
+    nearest = sorted(related, key=lambda one: near(one.quantity.span), reverse=True)
+    fitting = [one for one in nearest if _satisfies(one.quantity, wanted)]
+    considered = sorted(
+        {*nearest[:_MOST_CONSIDERED], *fitting[:2]}, key=lambda one: one.quantity.start
     )
-    considered = sorted(nearest[:_MOST_CONSIDERED], key=lambda one: one.quantity.start)
     found = {
         one: sum(map(near, one.sources)) / len(one.sources)
         for one in Search(claim, claimed, passage, considered).candidates()
@@ -64,7 +65,8 @@ def offer(claim: str, claimed: Mention, passage: str, stated: Sequence[Mention])
     if satisfying := [one for one in found if one.holds]:
         best = max(satisfying, key=found.__getitem__)
         rivals = [one for one in likely if _is_pointed_to(one, best, weights)]
-        likely = {one: found[one] for one in (best, *rivals)}
+        # It goes first, since rivals that were read without it could refute a true claim.
+        likely = {one: found[one] for one in rivals} | {best: max(found.values()) + 1}
     return Offer(likely, comparable and not satisfying)
 
 
@@ -76,6 +78,10 @@ def _is_pointed_to(rival: Candidate, best: Candidate, weights: Callable[[Span], 
     )
     lead = max((a - b for a, b in zip(ours, theirs, strict=True)), default=0)
     return lead >= _CLEARLY or sum(ours) >= sum(theirs)
+
+
+def _satisfies(given: Quantity, wanted: Quantity) -> bool:
+    return given.dimension == wanted.dimension and bool(given.amount.bears_out(wanted.amount))
 
 
 def _is_related(wanted: Quantity, given: Quantity) -> bool:

@@ -13,8 +13,6 @@ from kbkit.verification.quantities.offers import Offer, offer
 
 MOST_PROBES = 4
 _MOST_QUANTITIES = 8
-_AGREEMENT = 0.5
-"""What it adds to a candidate's nearness that it satisfies the claim."""
 _NEGATED = re.compile(rf"(?:\b{any_of(NEGATIONS)}|n['’]t) (?:[^ ,;.]+ ){{0,4}}$", re.IGNORECASE)
 _DENIED = re.compile(r"\bnot $", re.IGNORECASE)
 
@@ -72,7 +70,7 @@ def _choices(offers: list[Offer]) -> list[tuple[Candidate, ...]]:
     scores: dict[tuple[Candidate, ...], float] = {(): 0}
     for candidates, _ in offers:
         longer = {
-            (*some, one): score + nearness + bool(one.holds) * _AGREEMENT
+            (*some, one): score + nearness
             for some, score in scores.items()
             for one, nearness in candidates.items()
             if _fits(one, some)

@@ -12,7 +12,8 @@ type Reading = NDArray[np.floating]
 """The probabilities of SUPPORTED, REFUTED and NOT_ENOUGH_INFO."""
 
 _STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
-_SUPPORTED = 0.5
+_SUPPORTED = 2 / 3
+"""A model half believes many probes that make no sense, so more than even odds are needed."""
 
 
 def settle(
