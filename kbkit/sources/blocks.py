@@ -32,9 +32,14 @@ type Row = list[Cell]
 _EMPTY = Cell("")
 
 
+def squeezed(text: str) -> str:
+    """One space between words. Looking for anything else is quicker than splitting."""
+    return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
+
+
 def paragraph(text: str) -> str:
     """One line, which cannot be taken for a heading or a table's row."""
-    text = " ".join(text.split())
+    text = squeezed(text)
     return f"\\{text}" if _MARKER.match(text) else text
 
 
@@ -108,7 +113,7 @@ def table(rows: Iterable[Sequence[Cell | str]], caption: str = "") -> str:
 
 def _cell(given: Cell | str) -> Cell:
     text, columns, rows, is_header = Cell(given) if isinstance(given, str) else given
-    return Cell(" ".join(text.split()), max(columns, 1), max(rows, 1), is_header)
+    return Cell(squeezed(text), max(columns, 1), max(rows, 1), is_header)
 
 
 def _grid(given: list[Row], budget: int) -> list[Row] | None:
@@ -121,6 +126,12 @@ def _grid(given: list[Row], budget: int) -> list[Row] | None:
         for cell in row:
             while column in places[at]:
                 column += 1
+            if cell.columns == cell.rows == 1:
+                places[at][column] = cell
+                if cell.text:
+                    used.add(column)
+                column += 1
+                continue
             span, below = min(cell.columns, widest), places[at : at + cell.rows]
             if (budget := budget - span * len(below) * (len(cell.text) + 3)) < 0:
                 return None
@@ -200,4 +211,4 @@ def _written(caption: str, header: list[str], lines: list[str]) -> str:
 
 
 def _line(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in cells) + " |"
+    return "| " + " | ".join(squeezed(cell).replace("|", r"\|") for cell in cells) + " |"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from kbkit.sources.blocks import squeezed as squeezed
 from kbkit.sources.raised import EXPONENT as EXPONENT
 from kbkit.sources.raised import raised, resolved
 
@@ -87,10 +88,6 @@ def _raised(script: re.Match[str]) -> str:
 def unescaped(text: str) -> str:
     """Resolve entities that end in a semicolon. Without one, `&para` may be part of a URL."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-def squeezed(text: str) -> str:
-    return " ".join(text.split())
 
 
 def host(url: str | None) -> str:

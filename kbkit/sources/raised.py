@@ -18,10 +18,10 @@ _TYPED_NOTE = re.compile("\n[¹²³⁴-⁹]")
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 # What follows the label is no denominator, and no element as in ¹⁴C.
 _LABEL = re.compile(
-    rf"^((?:- )?){START}(\w{{1,3}}|[*†‡§]+)[.)]?{END}(?![/⁄]|(?!A |In )[A-Z][a-z]?\b) ?", re.M
+    rf"(\n(?:- )?){START}(\w{{1,3}}|[*†‡§]+)[.)]?{END}(?![/⁄]|(?!A |In )[A-Z][a-z]?\b) ?", re.M
 )
 _LIST_OF = re.compile(
-    r"^#* ?(?:((?:foot|end)?notes?)|references|sources|bibliography):?$", re.I | re.M
+    r"\n#* ?(?:((?:foot|end)?notes?)|references|sources|bibliography):?$", re.I | re.M
 )
 _ENTRY = re.compile(r"^(?:- )?[\[(]?([0-9]{1,3})[.)\]]? ", re.M)
 _NUMBERS = re.compile(r"[0-9]{1,3}(?: ?[,–-] ?[0-9]{1,3})*,?")
@@ -45,7 +45,8 @@ def resolved(text: str) -> str:
         text = _TYPED.sub(lambda digits: raised(digits[0].translate(_DIGITS)), text)
     if START not in text:
         return text
-    text = text.replace(END + START, "").replace(f"{END},{START}", ",")
+    # A pattern that opens with a plain character is searched for many times faster.
+    text = "\n" + text.replace(END + START, "").replace(f"{END},{START}", ",")
     notes, references = {label[2] for label in _LABEL.finditer(text)}, set()
     text = _LABEL.sub(r"\1[\2] ", text)
     for heading in reversed(list(_LIST_OF.finditer(text))[-2:]):
@@ -53,7 +54,7 @@ def resolved(text: str) -> str:
     # A note whose mark stands elsewhere does not explain a power of ten.
     marked = {each[1] for each in _RAISED.finditer(text) if not _TEN.search(_before(each))}
     unmarked, listed = notes - marked, notes | references
-    return _STRAY.sub("", _RAISED.sub(lambda each: _reading(each, listed, unmarked), text))
+    return _STRAY.sub("", _RAISED.sub(lambda each: _reading(each, listed, unmarked), text))[1:]
 
 
 def _before(found: re.Match[str]) -> str:

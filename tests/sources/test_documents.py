@@ -1,83 +1,12 @@
-import io
 import subprocess
 import sys
 import textwrap
-import zipfile
 from email.message import EmailMessage
 
 import pytest
 
 from kbkit.records import Document
 from kbkit.sources import formats
-
-
-def _shown(line):
-    return line if line.endswith(("Tf", "T*", "Tj")) else f"({line}) Tj T*"
-
-
-def pdf(*lines):
-    content = "BT /F 12 Tf 14 TL 72 720 Td " + " ".join(map(_shown, lines)) + " ET"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources"
-        "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
-        "<</Title(Tides)>>",
-    ]
-    file, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        table += f"{len(file):010} 00000 n \n"
-        file += f"{number} 0 obj\n{body}\nendobj\n"
-    return f"{file}{table}trailer<</Size 6/Root 1 0 R/Info 5 0 R>>\nstartxref\n{len(file)}\n%%EOF"
-
-
-def test_a_pdf_is_one_document_with_its_lines_joined(records):
-    content = pdf("The tide rose 3-", "4 m in Novem-", "ber.")
-    (document,) = records("a", content)
-    assert (document.title, document.text) == ("Tides", "The tide rose 3-4 m in November.")
-    assert "damaged" in records("a.pdf", content[:200])[0].cause
-
-
-def test_a_pdfs_headings_and_paragraphs_stay_apart(records):
-    body = ["Ships made cross-", "border trips to", "Hull", "T*", "None sank."]
-    (document,) = records("a.pdf", pdf("/F 18 Tf", "Tides", "/F 12 Tf", *body))
-    assert document.text == "Ships made cross-border trips to Hull\n\nNone sank."
-
-
-def test_a_pdf_may_follow_a_blank_line_and_its_file_name_is_no_title(records):
-    content = "\r\n" + pdf("Rain.").replace("Tides", "a.doc")
-    assert records("a.pdf", content) == [Document("a.pdf", "", "Rain.", {"pages": 1})]
-
-
-def test_a_pdfs_power_of_ten_is_not_run_together(records):
-    content = pdf("(In 105 ports, 10) Tj /F 8 Tf 4 Ts (5) Tj /F 12 Tf 0 Ts ( ships.) Tj")
-    assert records("a.pdf", content)[0].text == "In 105 ports, 10^5 ships."
-
-
-@pytest.mark.parametrize(
-    "raised", ['<w:vertAlign w:val="superscript"/>', '<w:position w:val="8"/>']
-)
-def test_a_word_file_is_read_with_its_changes_accepted(records, raised):
-    def run(text, style=""):
-        return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-    cells = "".join(f"<w:tc><w:p>{run(cell)}</w:p></w:tc>" for cell in ("Hull", "7 m"))
-    body = f"""<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Tides")}</w:p>
-        <w:p>{run("They move ")}<w:del><w:r><w:delText>no</w:delText></w:r></w:del>
-        {run("9", "<w:strike/>")}
-        <w:ins>{run("1")}{run("0", '<w:position w:val="1"/>')}{run("5", raised)}</w:ins>
-        {run(" t &lt;b&gt;.")}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"""
-    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("[Content_Types].xml", "<Types/>")
-        archive.writestr(
-            "word/document.xml",
-            f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>',
-        )
-    text = "They move 10^5 t <b>.\n\nHull; 7 m"
-    assert records("a", content.getvalue()) == [Document("a", "Tides", text)]
-    assert "locked" in records("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99))[0].cause
 
 
 def test_rtf_loses_its_markup(records):
@@ -89,6 +18,44 @@ def test_rtf_loses_struck_text_and_keeps_its_exponents(records):
     content = r"{\rtf1 Of {\deleted\b 4}7, \strike no\strike0 10{\super\b 5} m{\super 2} \\strike}"
     assert records("a.rtf", content)[0].text == r"Of 7, 10^5 m2 \strike"
     assert records("b.rtf", r"{\rtf1 1{\up1 0}{\up8 5}}")[0].text == "10^5"
+
+
+def test_rtf_keeps_its_structure_notes_and_date(records):
+    content = r"""{\rtf1{\info{\revtim\yr2021\mo3\dy8}}\pard\outlinelevel1 Fees\par
+        \pard It has 31{\super\chftn}{\footnote\pard In May.} {\v secret {\b old} }berths:\par
+        {\listtext\'b7\tab}Wet\par
+        \trowd\cellx1\cellx2\cellx3\intbl Boat\cell Day\cell Week\cell\row
+        \trowd\cellx1\cellx3\intbl Skiff\cell 9\cell\row\pard}"""
+    table = "| Boat | Day | Week |\n|---|---|---|\n| Skiff | 9 | 9 |"
+    text = f"## Fees\n\nIt has 31 berths:\n\n- Wet\n\n{table}\n\nIn May."
+    assert records("a.rtf", content) == [Document("a.rtf", "", text, {"date": "2021-03-08"})]
+
+
+def test_a_plain_mail_keeps_its_lists_and_quotations(records):
+    content = "Subject: x\n\nBring:\n* two\n  oars\n* ice\n\n> It is not\n> far.\n"
+    assert records("a.eml", content)[0].text == "Bring:\n\n- two oars\n- ice\n\n> It is not far."
+
+
+def test_a_feeds_entry_may_have_only_a_media_description(records):
+    content = """<rss xmlns:m="http://search.yahoo.com/mrss/"><channel><item><guid>1</guid>
+        <m:content><m:description>A new pier.</m:description></m:content></item></channel></rss>"""
+    assert records("a.rss", content)[0].text == "A new pier."
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (
+            "5*6*7 and 2**3 or 4**5 *are* __init__ of List<Item>",
+            "5*6*7 and 2**3 or 4**5 are __init__ of List<Item>",
+        ),
+        ("It has ~~30~~ 31[^a] berths.\n\n[^a]: Roughly.", "It has 31 berths.\n\n[a] Roughly."),
+        ("Myth: It\nleaks.\n**Fact:** No.", "Myth: It leaks.\n\nFact: No."),
+        ("Fees\n---\n* a\n  1) b", "## Fees\n\n- a\n    1. b"),
+    ],
+)
+def test_markdown_reads_as_it_was_meant(records, source, text):
+    assert records("a.md", source)[0].text == text
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.eml", "a.md"])

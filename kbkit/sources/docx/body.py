@@ -94,7 +94,7 @@ class Body:
             if child.tag == f"{W}r":
                 self._run(child, paragraph)
             elif child.tag in (f"{M}oMath", f"{M}oMathPara"):
-                paragraph.parts.append(equation(child).strip())
+                paragraph.parts.append(equation(child).rstrip())
                 paragraph.is_bold = False
             elif child.tag == f"{W}txbxContent":
                 paragraph.boxes += self.read(child)

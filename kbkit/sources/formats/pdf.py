@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from threading import Lock
+from typing import Any
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
@@ -39,13 +40,9 @@ def split(file: SourceFile, options: ReadOptions) -> Iterator[Piece]:
 
 
 def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
-    pages, length = [], 0
     try:
         with _PDFIUM, closing(PdfDocument(piece.payload)) as pdf:
-            for number in range(len(pdf)):
-                pages.append(_page(pdf, number))
-                if (length := length + sum(len(s.text) for s in pages[-1].spans)) > RECORD_BYTES:
-                    raise MalformedError(TOO_LARGE)
+            pages = _pages(pdf)
             title, author, *stamps = (squeezed(pdf.get_metadata_value(key)) for key in _PROPERTIES)
     except (PdfiumError, UnicodeError) as error:
         raise MalformedError(f"the PDF is damaged or locked: {str(error).rstrip('.')}") from error
@@ -65,17 +62,30 @@ def parse(piece: Piece, options: ReadOptions) -> Iterator[Record]:
     yield Document(piece.id, title, text, known(meta))
 
 
-def _page(pdf: PdfDocument, number: int) -> Page:
-    with ExitStack() as opened:
-        if not (page := raw.FPDF_LoadPage(pdf, number)):
+def _pages(pdf: PdfDocument) -> list[Page]:
+    pages, length = [], 0
+    for number in range(len(pdf)):
+        if not (handle := raw.FPDF_LoadPage(pdf, number)):
             raise PdfiumError(f"page {number + 1} does not load")
-        opened.callback(raw.FPDF_ClosePage, page)
-        opened.callback(raw.FPDFText_ClosePage, text_page := raw.FPDFText_LoadPage(page))
+        try:
+            pages.append(page := _page(handle))
+        finally:
+            raw.FPDF_ClosePage(handle)
+        if (length := length + sum(len(span.text) for span in page.spans)) > RECORD_BYTES:
+            raise MalformedError(TOO_LARGE)
+    return pages
+
+
+def _page(page: Any) -> Page:
+    text_page = raw.FPDFText_LoadPage(page)
+    try:
         letters = Letters(text_page)
         if not letters.text:
             return Page([], 0, 0)
         drawings = Drawings(page, letters.turn)
         found = spans(letters, drawings)
-        raw.FPDF_GetPageBoundingBox(page, box := raw.FS_RECTF())
+    finally:
+        raw.FPDFText_ClosePage(text_page)
+    raw.FPDF_GetPageBoundingBox(page, box := raw.FS_RECTF())
     _, bottom, _, top = moved((box.left, box.bottom, box.right, box.top), letters.turn)
     return Page(in_reading_order(found, drawings), bottom, top)

@@ -211,7 +211,9 @@ def _table(element: Element, depth: int) -> list[Block]:
     rows = [
         [(cell, group.tag == "thead", read(cell)) for cell in row.iterchildren("td", "th")]
         for group in groups
-        for row in ([group] if group.tag == "tr" else group.iterchildren("tr"))
+        if group.tag in ("thead", "tbody", "tfoot", "tr")
+        for row in (group, *group.iterchildren("tr"))
+        if row.tag == "tr" or next(row.iterchildren("td", "th"), None) is not None
     ]
     caption = [each for one in element.iterchildren("caption") for each in read(one)]
     found = caption + [each for row in rows for _, _, inside in row for each in inside]
@@ -227,14 +229,17 @@ def _table(element: Element, depth: int) -> list[Block]:
     return [Block("table", words, element, _linked(found), written=text)]
 
 
-def _is_regular(table: Element) -> bool:
-    """Whether all of its text lies in cells, and so would be read."""
-    for part in (table, *table.iterchildren("thead", "tbody", "tfoot", "tr")):
-        for each in (part, *part.iterchildren("tr")):
-            for child in each:
-                if child.tag not in _TABLE_PARTS and (len(child) or (child.text or "").strip()):
-                    return False
-    return table.find("td") is None
+def _is_regular(part: Element) -> bool:
+    """Whether all of a table's text lies in cells, and so would be read."""
+    allowed = _TABLE_PARTS[part.tag]
+    for child in part:
+        if child.tag in allowed:
+            is_read = child.tag not in _TABLE_PARTS or _is_regular(child)
+        else:
+            is_read = child.tag in _UNREAD or not any(map(str.strip, map(str, child.itertext())))
+        if not is_read or (child.tail or "").strip():
+            return False
+    return not (part.text or "").strip()
 
 
 def _cell(element: Element, is_in_head: bool, inside: list[Block]) -> blocks.Cell:
@@ -254,7 +259,11 @@ def _integer(text: str | None, default: int) -> int:
     return int(text) if text and len(text) < 10 and text.strip().isdecimal() else default
 
 
-_TABLE_PARTS = {"thead", "tbody", "tfoot", "tr", "td", "th", "caption", "colgroup", *_UNREAD}
+_TABLE_PARTS = {
+    "table": ("caption", "thead", "tbody", "tfoot", "tr"),
+    **dict.fromkeys(["thead", "tbody", "tfoot"], ("tr", "td", "th")),
+    "tr": ("td", "th"),
+}
 _STRUCTURES = {
     **dict.fromkeys(["ul", "ol", "menu"], _list),
     **dict.fromkeys(["dl", "details"], _definitions),

@@ -3,14 +3,14 @@
 The checks take several times as long as the functions. Pass handles, `int`s and `byref`s only.
 """
 
-from ctypes import CFUNCTYPE, c_double, c_int, c_ulong, c_void_p, cast
+from ctypes import PYFUNCTYPE, c_double, c_int, c_ulong, c_void_p, cast
 from typing import Any
 
 from pypdfium2 import raw
 
 
 def _unchecked(function: Any, result: Any, *arguments: Any) -> Any:
-    return cast(function, CFUNCTYPE(result, *arguments))
+    return cast(function, PYFUNCTYPE(result, *arguments))
 
 
 char_box = _unchecked(raw.FPDFText_GetCharBox, c_int)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from ctypes import byref, c_float, c_int, c_ulong, cast
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -32,8 +32,8 @@ class Drawings:
     """A page's rules, sorted, as they lie when the page is turned so that its text is upright."""
 
     def __init__(self, page: Any, turn: Matrix) -> None:
-        self.level: list[Rule] = []
-        self.upright: list[Rule] = []
+        self._level: list[tuple[float, float, float]] = []
+        self._upright: list[tuple[float, float, float]] = []
         self.struck: list[Box] = list(_strikeouts(page, turn))
         """What a reviewer's annotations strike out."""
         self._budget = _PAGE_POINTS
@@ -41,13 +41,13 @@ class Drawings:
         self._to_bounds = tuple(map(byref, self._bounds))
         count = raw.FPDFPage_CountObjects(page)
         self._read(map(calls.page_object, repeat(page), range(count)), turn, 0)
-        self.level, self.upright = _merged(self.level), _merged(self.upright)
+        self.level, self.upright = _merged(self._level), _merged(self._upright)
 
     def _read(self, handles: Iterable[int], matrix: Matrix, depth: int) -> None:
-        for handle in handles:
-            kind = calls.object_type(handle)
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                continue
+        handles = list(handles)
+        kinds = list(map(calls.object_type, handles))
+        is_drawn = map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)
+        for handle, kind in compress(zip(handles, kinds, strict=True), is_drawn):
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 self._path(handle, matrix)
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _FORM_LEVELS:
@@ -93,11 +93,12 @@ class Drawings:
             last = point
 
     def _add(self, box: Box, thickness: float) -> None:
+        """A rule lies at its middle, to a tenth of a point."""
         left, bottom, right, top = box
-        if top - bottom <= min(thickness, right - left):
-            self.level.append(Rule(round((bottom + top) / 2, 1), left, right))
+        if thickness >= top - bottom <= right - left:
+            self._level.append(((bottom + top) * 5 // 1 / 10, left, right))
         elif right - left <= thickness:
-            self.upright.append(Rule(round((left + right) / 2, 1), bottom, top))
+            self._upright.append(((left + right) * 5 // 1 / 10, bottom, top))
 
 
 def moved(box: Box, matrix: Matrix) -> Box:
@@ -122,15 +123,15 @@ def _within(page_object: Any, outer: Matrix) -> Matrix:
     )
 
 
-def _merged(rules: list[Rule]) -> list[Rule]:
+def _merged(pieces: list[tuple[float, float, float]]) -> list[Rule]:
     """Many programs draw each cell's own borders."""
-    found: list[Rule] = []
-    for rule in sorted(rules):
-        if found and found[-1].at == rule.at and rule.start <= found[-1].end + 1.5:
-            found[-1] = Rule(rule.at, found[-1].start, max(rule.end, found[-1].end))
-        else:
-            found.append(rule)
-    return found
+    found: list[list[float]] = []
+    for at, start, end in sorted(pieces):
+        if not found or found[-1][0] != at or start > found[-1][2] + 1.5:
+            found.append([at, start, end])
+        elif end > found[-1][2]:
+            found[-1][2] = end
+    return [Rule(*each) for each in found]
 
 
 def _strikeouts(page: Any, turn: Matrix) -> Iterator[Box]:

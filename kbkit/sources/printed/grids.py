@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -97,7 +97,8 @@ def _rows(
 ) -> list[list[blocks.Cell]]:
     above = _walls((Rule(-at, start, end) for at, start, end in level), ys, xs)
     beside = _walls((Rule(at, -end, -start) for at, start, end in upright), xs, ys)
-    beside |= _unruled_walls(spans, xs, ys)
+    if len(beside) < len(xs) * (len(ys) - 1):
+        beside |= _unruled_walls(spans, xs, ys)
     origins: dict[Place, Place] = {}
     for row in range(len(ys) - 1):
         for column in range(len(xs) - 1):
@@ -110,13 +111,16 @@ def _rows(
     content: defaultdict[Place, list[Span]] = defaultdict(list)
     for span in spans:
         content[origins[_row_of(span, ys), bisect_left(xs, _middle(span)) - 1]].append(span)
-    lines = {at: [own] if own[0].is_turned else rows_of(own) for at, own in content.items()}
+    lines = {
+        at: [own] if len(own) == 1 or own[0].is_turned else rows_of(own)
+        for at, own in content.items()
+    }
     if _is_no_table(lines, len(set(origins.values()))):
         return []
     rows: list[list[blocks.Cell]] = []
     for row in range(len(ys) - 1):
         places = [origins[row, column] for column in range(len(xs) - 1)]
-        widths = {origin: places.count(origin) for origin in dict.fromkeys(places)}
+        widths = Counter(places)
         rows += _band([(lines.get(origin, []), width) for origin, width in widths.items()])
     return rows
 
@@ -141,6 +145,8 @@ def _band(cells: list[tuple[list[list[Span]], int]]) -> list[list[blocks.Cell]]:
     """The row between two rules, or the rows, where figures stand one above another in it."""
 
     def cell(lines: list[list[Span]], width: int) -> blocks.Cell:
+        if len(lines) == 1 and len(lines[0]) == 1:
+            return blocks.Cell(lines[0][0].text, width, 1, lines[0][0].is_bold)
         is_bold = bool(lines) and all(line[0].is_bold for line in lines)
         text = joined_lines(" ".join(span.text for span in line) for line in lines)
         return blocks.Cell(text, width, 1, is_bold)

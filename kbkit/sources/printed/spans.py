@@ -49,15 +49,19 @@ type _Part = tuple[int, int, float, float]
 def spans(letters: Letters, drawings: Drawings) -> list[Span]:
     found: list[Span] = []
     for line in _LINE.finditer(letters.text):
-        start = line.start()
-        for at, span in enumerate(_line(letters, drawings, start, start + len(line[0].rstrip()))):
-            if not (found and _took(found[-1], span, is_cut=at > 0)):
+        start, is_cut = line.start(), False
+        for span in _line(letters, drawings, start, start + len(line[0].rstrip())):
+            is_level = found and abs(span.baseline - found[-1].baseline) < span.size
+            if not (is_level and _took(found[-1], span, is_cut)):
                 found.append(span)
+            is_cut = True
     return found
 
 
 def _took(last: Span, span: Span, is_cut: bool) -> bool:
     """Join an item to its marker, and what PDFium parts because some of it is raised."""
+    if is_cut and (len(last.text) > 6 or not MARKER.fullmatch(last.text)):
+        return False
     size, rise = max(last.size, span.size), span.baseline - last.baseline
     if not -0.6 * size < rise < 0.6 * size or span.is_turned or last.is_turned:
         return False
@@ -110,8 +114,10 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
         parts = _cut(letters, start, end, size, walls or [])
     for start, end, left, right in parts:
         words = _marked(text, start, end, marks) if marks else text[start:end]
-        may_be_title = end - start <= _TITLE_LENGTH and not text[start].islower()
-        is_bold = may_be_title and letters.is_bold(end - 1) and letters.is_bold(start)
+        is_bold = end - start <= _TITLE_LENGTH and not text[start].islower()
+        is_bold = (
+            is_bold and letters.is_bold(end - 1) and (len(boxes) == 1 or letters.is_bold(start))
+        )
         if words:
             yield Span(words, left, right, baseline, size, is_bold)
 
@@ -127,8 +133,9 @@ def _cut(letters: Letters, start: int, end: int, size: float, walls: list[float]
         if parts:
             opening, _, before, after = parts[-1]
             is_walled = walls and bisect_left(walls, after - 1) < bisect_left(walls, left + 1)
-            if max(left - after, before - right) <= _GAP * size and not is_walled:
-                parts[-1] = opening, last, min(before, left), max(after, right)
+            if left - after <= _GAP * size >= before - right and not is_walled:
+                ends = (before, right) if before <= left else (left, after)
+                parts[-1] = opening, last, *ends
                 continue
         parts.append((first, last, left, right))
     return parts
@@ -139,7 +146,7 @@ def _words(letters: Letters, start: int, end: int, size: float) -> Iterator[_Par
         start, end = word.span()
         first = letters.box(start)
         last = letters.box(end - 1) if end - start > 1 else first
-        left, right = min(first[0], last[0]), max(first[2], last[2])
+        left, right = (first[0], last[2]) if first[0] <= last[0] else (last[0], first[2])
         if right - left < size * (_GAP + _WIDE_LETTERS * (end - start)) or word[0] > "\u3000":
             yield start, end, left, right
         else:  # Letter spacing alone can set the cells of a row apart.
