@@ -116,7 +116,7 @@ def verifier(
 ) -> None:
     """Adapt the NLI model to labelled claims. The same command resumes a stopped run.
 
-    Example: kbkit train verifier labelled.jsonl --kb papers -o my-verifier
+    Example: kbkit train verifier claims.jsonl --kb papers -o my-verifier
     """
     from kbkit.api.training import train_verifier
 

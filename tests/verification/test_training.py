@@ -13,11 +13,11 @@ from kbkit.evidence.options import DEFAULT_NLI, DEFAULT_SCORER, CheckOptions
 from kbkit.models import trainer
 from kbkit.models.checkpoint import ADAPTER_WEIGHTS, adapter_fits, locate, with_adapter
 from kbkit.records import Claim, Label
+from kbkit.verification.deciders import BUNDLED
 from kbkit.verification.nli import NliVerifier
 from kbkit.verification.training.examples import examples_of
 from kbkit.verification.training.options import AdapterOptions
 from kbkit.verification.training.premises import premise
-from kbkit.verification.training.run import BUNDLED
 from tests.verification.corpora import kb_of, run_json
 
 COLOURS = {"green": Label.SUPPORTED, "red": Label.REFUTED, "grey": Label.NOT_ENOUGH_INFO}

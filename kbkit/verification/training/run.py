@@ -12,15 +12,14 @@ from kbkit.models.checkpoint import Checkpoint, adapter_fits, locate, with_adapt
 from kbkit.models.runs import check_destination
 from kbkit.progress import stage
 from kbkit.records import Claim
+from kbkit.verification.deciders import BUNDLED
 from kbkit.verification.training.examples import Example, examples_of, is_held_out
 from kbkit.verification.training.options import AdapterOptions, VerifierTraining
 from kbkit.verification.verifier import LABELS, meaning_of
 
 log = logging.getLogger(__name__)
 
-BUNDLED = Path(__file__).parents[1] / "weights"
-
-_FEWEST_CLAIMS = 10
+_FEWEST_CLAIMS = 5
 _MOST_HELD_OUT = 500
 
 
