@@ -25,7 +25,7 @@ from kbkit.retrieval.lucene import java, prebuilt
 from kbkit.store.manifest import is_base
 from tests.execution import clusters
 from tests.needs import need
-from tests.retrieval.servers import Server, searxng
+from tests.retrieval.servers import Server, chat, searxng
 from tests.verification.corpora import DEMO
 
 _TIDE = "The tide turns twice a day."
@@ -134,6 +134,10 @@ class Shell(ExitStack):
             self._downloads()
         if words[0] == "web":
             self.patch.setenv("KBKIT_SEARXNG_URL", self.enter_context(Server(searxng)).url)
+            self.patch.setenv("no_proxy", "*")
+        if "--verifier llm" in line:
+            self.patch.setenv("KBKIT_LLM_URL", self.enter_context(Server(chat)).url)
+            self.patch.setenv("KBKIT_LLM_MODEL", "my-model")
             self.patch.setenv("no_proxy", "*")
         if "lucene" in line or "pyserini:" in line:
             index = self._lucene
