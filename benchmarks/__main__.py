@@ -43,6 +43,7 @@ PARTS = {
     "intervals": Part("Intervals", "intervals", True),
     "decoding": Part("Encodings", "decoding DATA", True),
     "structure": Part("Sentences, statements and chunks", "structure DATA", True),
+    "quantities": Part("Quantities", "quantities DATA", True),
     "grounded": Part("Accuracy with the sources given", "grounded DATA", True),
     "accuracy": Part("Accuracy", "accuracy DATA KBS", True),
 }
