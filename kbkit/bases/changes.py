@@ -130,5 +130,5 @@ def dedup(
         with closing(target.executor()) as pool:
             return decide(open_draft(target.folder), pool)
     with drafting(target) as (draft, executor):
-        decide(draft, executor).commit()
+        finish(decide(draft, executor), executor)
         return open_draft(target.folder)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from kbkit.bases import rejections
 from kbkit.store.corpus import Corpus, Positions
-from kbkit.store.manifest import FORMAT_VERSION, MOST_SOURCES, Manifest, Origin, ShardEntry, Tally
+from kbkit.store.manifest import MOST_SOURCES, Manifest, Origin, ShardEntry, Tally
+from kbkit.store.provenance import STREAM
 from kbkit.store.shard import Shard, State
 from kbkit.store.snapshot import Snapshot, allow_open_files
 from kbkit.store.writer import commit
@@ -73,16 +74,6 @@ class Draft(Snapshot):
         self.corpus = Corpus([s if isinstance(s, Shard) else Shard(self.folder, s) for s in shards])
         self.amend(shards=[shard.entry for shard in self.corpus.shards])
 
-    def upgrade(self) -> None:
-        """Bring the manifest to the present format, which has no paths of this machine."""
-        if self.manifest.format_version < FORMAT_VERSION:
-            self.manifest = rejections.without_paths(self.folder, self.manifest, self.provenance)
-            embedding = self.manifest.embedding
-            self.amend(
-                format_version=FORMAT_VERSION,
-                embedding=embedding and embedding.kept_in(self.folder),
-            )
-
     def commit(self) -> None:
         self._forget_unused_files()
         provenance = self.provenance
@@ -101,17 +92,16 @@ class Draft(Snapshot):
 
     def _forget_unused_files(self) -> None:
         """So that no name outlasts its documents, and none is kept of a file that was not read."""
-        provenance, is_graph = self.provenance, self.manifest.kind == "graph"
+        provenance = self.provenance
         used = set(provenance.spans.files.tolist())
         for number, file in enumerate(provenance.files):
-            is_noted = is_graph or file.has_rejected or file.is_linked
-            if file.unattributed or (is_noted and file.is_mirrored):
+            if file.unattributed or (file.is_mirrored and (file.has_rejected or file.is_linked)):
                 used.add(number)
         if len(used) < len(provenance.files):
             unused = [
                 number
                 for number, file in enumerate(provenance.files)
-                if number not in used and not is_graph and file.root >= 0
+                if number not in used and file.root != STREAM
             ]
             self.manifest = rejections.without_files(self.folder, self.manifest, provenance, unused)
             provenance.keep(sorted(used))

@@ -10,6 +10,7 @@ import numpy as np
 from kbkit.bases.comparisons import outdated_comparisons, renew_comparisons
 from kbkit.bases.deduplication import deduplicate
 from kbkit.bases.draft import Draft
+from kbkit.bases.upgrading import upgrade
 from kbkit.errors import OptionError, StoreError
 from kbkit.execution.pool import Executor, executor_for
 from kbkit.store.manifest import Manifest, Settings, read_manifest
@@ -42,7 +43,7 @@ def drafting(target: Target, new: Settings | None = None) -> Iterator[tuple[Draf
     with writing(folder, target.intent if new else "change"):
         with closing(pool):
             draft = Draft(folder, Manifest(settings=new)) if new else open_draft(folder)
-            draft.upgrade()
+            upgrade(draft, pool)
             yield draft, pool
         draft.close()
         sweep(folder, read_manifest(folder))  # Windows deletes no file while the draft maps it.
@@ -71,7 +72,7 @@ def finish_unchanged(
     """End a command that read the rows from `first_new` on, and found nothing new in them."""
     committed = open_draft(draft.folder)
     if keep_provenance or outdated_comparisons(committed):
-        committed.upgrade()
+        upgrade(committed, executor)
         if keep_provenance:
             committed.provenance = draft.provenance
             unkept = np.arange(first_new, len(draft.corpus))

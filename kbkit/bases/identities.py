@@ -5,7 +5,7 @@ other, so this runs afterwards, on only the rows whose id occurs more than once.
 """
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -67,6 +67,7 @@ class _Settler:
         """For a new record that is already stored, the old one."""
         self._rules = Replacing(draft, read, self._old)
         self._taken: list[int] = []
+        """Rows of files that still hold a record which the knowledge base is losing."""
         self.outcome = Settled(paired([], []))
 
     def settle(self) -> None:
@@ -88,6 +89,7 @@ class _Settler:
                 self._names.drop(record, "already stored")
             elif not self._names.holds(record):
                 self._add(record)
+        self._draft.unmirror(np.sort(np.array(self._taken, np.int64)))
         self._names.apply()
 
     def _drop_superseded(self) -> None:
@@ -103,6 +105,7 @@ class _Settler:
             elif self._mode == "replace" and not self._rules.repeats_id(record):
                 gone = [before] if (before := last.get((record.id, record.file))) else []
                 last[record.id, record.file] = record
+                self._taken += record.positions[:1] if gone else []
             why = "deleted" if record.action == Action.DELETE else "replaced"
             for superseded in set(gone) - dropped:
                 self._names.drop(superseded, superseded.reason or why)
@@ -112,18 +115,25 @@ class _Settler:
 
     def _match(self) -> None:
         stored: dict[tuple[str, bytes, int], list[Record]] = defaultdict(list)
+        by_file: dict[tuple[object, int | None], list[Record]] = defaultdict(list)
         for known_as, records in self._old.items():
-            for record in records:
-                stored[known_as, record.content, record.meta].append(record)
+            for record in reversed(records):
+                stored[key := (known_as, record.content, record.meta)].append(record)
+                for file in [*record.files] or [None]:
+                    by_file[key, file].append(record)
         found_by = self._rules.found_by
+        others: dict[tuple[object, int], Iterator[Record]] = {}
         for record in self._new:
-            if record.action == Action.DELETE:
+            file, key = record.file, (record.id, record.content, record.meta)
+            if record.action == Action.DELETE or not (same := stored.get(key)):
                 continue
-            file, same = record.file, stored.get((record.id, record.content, record.meta), [])
-            # A record that a file holds twice is stored twice, as in a build.
-            unused = [each for each in same if file not in found_by[each]]
-            if twins := unused if self._mode == "sync" else unused or same:
-                twin = min(twins, key=lambda each: (file not in each.files, len(found_by[each])))
+            # A record that a file holds twice is matched with two, as a build stores two.
+            if own := by_file[key, file] or by_file[key, None]:
+                twin: Record | None = own.pop()
+            else:
+                rest = others.setdefault((key, file), reversed(same))
+                twin = next((each for each in rest if file not in found_by[each]), None)
+            if twin := twin or (None if self._mode == "sync" else same[-1]):
                 self.matches[record] = twin
                 found_by[twin].add(file)
 
@@ -161,7 +171,6 @@ class _Settler:
                     self._names.drop(old, "removed")
         self.outcome.replaced = [(o.positions[0], n.positions[0]) for n, o in heirs.items()]
         self._rules.give_up_rows()
-        self._draft.unmirror(np.sort(np.array(self._taken, np.int64)))
         return heirs
 
     def _add(self, record: Record) -> None:

@@ -24,6 +24,9 @@ from kbkit.store.writer import once
 
 _SMALL_SHARDS_ALLOWED = 4
 
+type _Row = tuple[Document, Action, bool]
+"""With whether it is a passage."""
+
 
 @dataclass(frozen=True, slots=True)
 class _Copy:
@@ -33,17 +36,26 @@ class _Copy:
     rows: list[tuple[Shard, Positions]]
     chunked: bool
     """All are passages, even if their shard is of format 1 and does not say so."""
+    recognise: bool = False
+    """Tell passages by their ids and metas, as a merge under format 1 left no other sign."""
 
     @property
     def size(self) -> int:
         return sum(int(shard.arrays["sizes"][rows].sum()) for shard, rows in self.rows)
 
 
-def _rows(task: _Copy) -> Iterator[tuple[Document, Action, bool]]:
+def _rows(task: _Copy) -> Iterator[_Row]:
     for shard, rows in task.rows:
         actions = shard.arrays["actions"][rows].tolist()
         passages = (shard.arrays["passages"][rows].astype(bool) | task.chunked).tolist()
         yield from zip(shard.blocks.documents(rows.tolist()), actions, passages, strict=True)
+
+
+def _recognised(rows: Iterator[_Row]) -> Iterator[_Row]:
+    for document, action, _unknown in rows:
+        id, _, number = document.id.rpartition("#")
+        is_passage = number.isdecimal() and document.meta.get("document") == id
+        yield document, Action.CONTINUE if is_passage and number != "1" else action, is_passage
 
 
 def _belong(one: Document, other: Document) -> bool:
@@ -51,7 +63,7 @@ def _belong(one: Document, other: Document) -> bool:
 
 
 def _copy(task: _Copy) -> TaskOutput:
-    key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, task.chunked]))
+    key = xxh3_128(msgspec.msgpack.encode([FORMAT_VERSION, task.chunked, task.recognise]))
     for shard, rows in task.rows:
         key.update(shard.entry.parts["documents"].name.encode() + rows.tobytes())
 
@@ -59,7 +71,9 @@ def _copy(task: _Copy) -> TaskOutput:
         writer = ShardWriter(task.folder)
         passages: list[Document] = []
         opening = Action.ADD
-        for document, action, is_passage in _rows(task):
+        for document, action, is_passage in (
+            _recognised(_rows(task)) if task.recognise else _rows(task)
+        ):
             if passages and not (action == Action.CONTINUE and _belong(passages[0], document)):
                 writer.add_passages(passages, opening)
                 passages = []
@@ -176,6 +190,19 @@ def compact(draft: Draft, executor: Executor) -> None:
                 start, total = number + 1, 0
 
     _rewrite(draft, list(runs()), executor)
+
+
+def recognise_passages(draft: Draft, executor: Executor) -> None:
+    """Rewrite the shards that may hold passages without saying so. No position changes."""
+    renamed = [at for at, name in draft.ledger.renames.items() if "#" in name]
+    tasks = {
+        shard: _Copy(draft.folder.absolute(), [(shard, np.arange(shard.entry.rows))], False, True)
+        for shard, span in draft.corpus
+        if b'"document"' in shard.arrays["facet_fields"].tobytes()
+        and not any(span.start <= at < span.stop for at in renamed)
+    }
+    entries = dict(zip(tasks, _run(list(tasks.values()), executor), strict=True))
+    draft.set_shards([entries.get(shard, shard) for shard in draft.corpus.shards])
 
 
 def copy_members(draft: Draft, members: Sequence[tuple[str, Snapshot]], executor: Executor) -> None:

@@ -50,6 +50,8 @@ def read(
             "Build the two apart, and join them with `kbkit union`"
         )
     _note_files(draft, outputs)
+    for number in plan.read if has_edges else ():
+        draft.provenance.files[number].unattributed = True
     tally = sum((each.tally for each in outputs), Tally())
     draft.append([Shard(folder, entry) for entry in shards])
     draft.amend(

@@ -98,22 +98,25 @@ class Names:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.holders: dict[str, dict[Record, None]] = defaultdict(dict)
-        self._twins: dict[tuple[str, bytes], dict[Record, None]] = defaultdict(dict)
+        self._twins: dict[tuple[str, bytes], list[Record]] = defaultdict(list)
         self._suffixes: dict[str, int] = {}
         self._dropped: dict[str, list[int]] = defaultdict(list)
 
     def enter(self, record: Record, name: str) -> None:
         asked, record.name = record.name, name
         self.holders[name][record] = None
-        for known_as in (record.id, asked, name):
-            self._twins[known_as, record.content][record] = None
+        for known_as in {record.id, asked, name}:
+            self._twins[known_as, record.content].append(record)
 
     def holds(self, record: Record) -> bool:
         return record in self.holders[record.name]
 
     def twin(self, record: Record) -> Record | None:
         """An entered record with this one's id and text."""
-        return next(filter(self.holds, self._twins[record.name, record.content]), None)
+        twins = self._twins[record.name, record.content]
+        while twins and not self.holds(twins[-1]):
+            twins.pop()
+        return twins[-1] if twins else None
 
     def leave(self, record: Record) -> None:
         self.holders[record.name].pop(record, None)

@@ -1,5 +1,6 @@
 """What a command is to read: each file with its number in the provenance and its options."""
 
+import os
 import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
@@ -83,7 +84,8 @@ class Plan:
         root = self._provenance.roots[home]
         in_source = root.is_source
         if not above and listing.kind != "file" and not in_source:
-            is_private = listing.root.name == ".." or listing.root == Path.home()
+            # The name of a home folder is its user's.
+            is_private = listing.root.name in ("..", Path(os.path.expanduser("~")).name)  # noqa: PTH111
             root.name = "" if is_private else encodable(listing.root.name)
             root.is_source = listing.kind == "folder"
             root.options = self._inheritance.for_folder()

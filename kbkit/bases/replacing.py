@@ -17,6 +17,7 @@ class Replacing:
         self._files = files = draft.provenance.files
         self.found_by: dict[Record, set[int]] = defaultdict(set)
         """For an old record, the files that were just found to hold it."""
+        self._repeats: dict[tuple[str, int], bool] = {}
         self._given_up: list[Pairs] = []
         self._own: dict[str, dict[int, list[Record]]] = {}
         # A row of format 1 is taken for a file's own if no other can have had it, or its id.
@@ -39,8 +40,10 @@ class Replacing:
 
     def repeats_id(self, record: Record) -> bool:
         """Whether the record's source is known to have several documents with its id."""
-        own = self.own(record)
-        return len(own) > 1 and len({old.name for old in own if not old.version_of}) > 1
+        if (key := (record.id, record.file)) not in self._repeats:
+            names = {old.name for old in self.own(record) if not old.version_of}
+            self._repeats[key] = len(names) > 1
+        return self._repeats[key]
 
     def has_vanished(self, old: Record) -> bool:
         """Whether each file that held it is gone, or was read and holds it no more."""
@@ -66,11 +69,11 @@ class Replacing:
             candidates = own
         else:
             candidates = [old for old in same_id if record.id in (old.name, old.version_of)]
-        gone = []
+        gone, owned = [], set(own)
         for old in candidates:
             if file in self.found_by[old]:
                 continue
-            if not self._is_unrelated(old, record, is_own=old in own):
+            if not self._is_unrelated(old, record, is_own=old in owned):
                 gone.append(old)
             elif file in old.files:
                 self._given_up.append(paired(file, old.positions))

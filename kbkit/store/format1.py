@@ -53,6 +53,8 @@ def derived_provenance(folder: Path, manifest: Manifest, corpus: Corpus) -> Prov
 
     others = [number for number, file in enumerate(provenance.files) if file.unattributed]
     rest = provenance.spans.unattributed(np.arange(len(corpus)))
+    if manifest.kind == "graph":
+        return provenance
     if len(others) == 1 and provenance.files[others[0]].path != UNLISTED:
         provenance.spans, rest = provenance.spans.joined(paired(others[0], rest)), rest[:0]
     for number in () if len(rest) else others:
@@ -88,10 +90,11 @@ def _documents(
         return {}
     stored: dict[str, list[list[int]]] = defaultdict(list)
     actions = corpus.column("actions", positions).tolist()
-    for position, action, document in zip(
-        positions.tolist(), actions, corpus.documents(positions), strict=True
+    passages = corpus.column("passages", positions).astype(bool) | chunked
+    for position, action, document, is_passage in zip(
+        positions.tolist(), actions, corpus.documents(positions), passages, strict=True
     ):
-        records = stored[whole_id(document.id) if chunked else document.id]
+        records = stored[whole_id(document.id) if is_passage else document.id]
         if action != Action.CONTINUE or not records:
             records.append([])
         records[-1].append(position)

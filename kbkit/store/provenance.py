@@ -46,7 +46,7 @@ class File(Struct, array_like=True, gc=False):
     is_linked: bool = False
     """By their format's rules, its records revise or complete those of other files."""
     unattributed: bool = False
-    """Rows stored under format 1 may have come from it, without a span that says so."""
+    """Rows may have come from it with no span to say so: a graph's, or those of format 1."""
 
     @property
     def is_mirrored(self) -> bool:

@@ -82,3 +82,11 @@ def test_compact_erases_a_removed_files_name(save):
     shutil.copytree(STORED / "chunked", "kb")
     kbkit.compact(kbkit.remove("kb", "tides.md"))
     assert b"tides.md" not in stored_bytes("kb")
+
+
+def test_a_merge_that_forgot_its_passages_finds_them_again():
+    shutil.copytree(STORED / "merged", "kb")
+    others = {id: text for id, text in texts("kb").items() if not id.startswith("otter.txt#")}
+    assert len(others) < len(texts("kb"))
+    assert texts(kbkit.remove("kb", "otter.txt")) == others
+    kbkit.check("kb")

@@ -145,3 +145,11 @@ def test_a_wikimedia_deletion_applies_only_to_its_own_article(save):
     assert len(kbkit.build("kb", [*sources, save("1.xml", pubmed_file({7: "Paper."}))])) == 3
     kbkit.add("kb", save("2.ndjson", json.dumps(page | {"event": {"type": "delete"}})))
     assert list(texts("kb").values()) == ["Note.", "Paper."]
+
+
+@pytest.mark.parametrize("change", [kbkit.sync, lambda kb, rows: kbkit.add(kb, rows, replace=True)])
+def test_thousands_of_records_with_one_id_take_no_quadratic_time(change):
+    rows = [{"id": "x", "text": f"Row {n % 2 * n}."} for n in range(10_000)]
+    kbkit.build("kb", rows, dedup="exact")
+    change("kb", [{**row, "n": 1} if n % 4 < 2 else row for n, row in enumerate(rows)])
+    assert len(kbkit.open("kb")) == 5001
