@@ -6,7 +6,7 @@ import pytest
 
 from kbkit.errors import InputError
 from kbkit.records import Document
-from kbkit.sources.pieces import Deletion, Filtered, Rejected
+from kbkit.sources.pieces import WIKIMEDIA, Deletion, Filtered, Rejected
 
 
 def lines(*objects):
@@ -153,7 +153,7 @@ def test_enterprise_articles_are_read_whole(records, body):
     document, *others = records("enwiki_0.ndjson", content)
     assert (document.id, document.title, document.meta["date"][:4]) == ("7", "Elm", "2025")
     assert document.text.replace("## ", "") == "Elm is a town.\n\nPast\n\nOld."
-    assert others == [Filtered("not an article"), Deletion("7")]
+    assert others == [Filtered("not an article"), Deletion("7", catalogue=WIKIMEDIA)]
     assert records("enwiki_0.ndjson", content, intro=True)[0].text == "Elm is a town."
 
 

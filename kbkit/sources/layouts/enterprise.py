@@ -8,7 +8,7 @@ from kbkit.records import Document
 from kbkit.sources.blocks import Cell, item, joined, paragraph, properties, table
 from kbkit.sources.fields import Fields, as_label, as_object, known
 from kbkit.sources.markup import plain_text
-from kbkit.sources.pieces import Deletion, Filtered, ReadOptions, Record
+from kbkit.sources.pieces import WIKIMEDIA, Deletion, Filtered, ReadOptions, Record
 from kbkit.sources.wikitext import plain_wikitext
 from kbkit.sources.wikitext.infoboxes import CAPTION
 from kbkit.sources.wikitext.sections import Section, under_headings
@@ -23,7 +23,7 @@ def read(fields: Fields, options: ReadOptions) -> Record:
 
     id_ = as_label(fields["identifier"], "id")
     if nested("event").get("type") == "delete":
-        return Deletion(id_)
+        return Deletion(id_, catalogue=WIKIMEDIA)
     if nested("namespace").get("identifier", 0) != 0:
         return Filtered("not an article")
     body = nested("article_body")
