@@ -150,3 +150,8 @@ def test_reading_json_lines_loads_no_heavy_library(save):
     )
     path = save("a.jsonl", '{"text": "a"}')
     assert subprocess.check_output([sys.executable, "-c", program, path]).strip() == b""
+
+
+def test_markdown_nested_past_the_limit_is_refused_and_not_cut(records):
+    assert records("a.md", ">" * 90 + " Deep.")[0].text == "Deep."
+    assert "nested more than 100" in records("b.md", ">" * 120 + " Deep.")[0].cause

@@ -118,3 +118,9 @@ tags = st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{tag.split()[0]}>" fo
 def test_malformed_html_loses_no_word(parts):
     text = fragment_text("<div>" + "".join(part or f" w{at}x " for at, part in enumerate(parts)))
     assert all(f"w{at}x" in text for at, part in enumerate(parts) if part is None)
+
+
+def test_a_page_with_huge_spans_is_read_plainly(page):
+    rows = "".join(f"<tr><td colspan=9999 rowspan=9999>Berth {n}<td>free" for n in range(200))
+    text = page(f"{BODY}<table>{rows}</table>").text
+    assert text.endswith("\n\nBerth 198; free\n\nBerth 199; free")

@@ -210,3 +210,12 @@ rules = st.builds(lambda x, y: rule(x - 3, 490, x - 3, 610) + rule(60, y - 3, 60
 @given(st.lists(marks | rules, max_size=30))
 def test_any_layout_is_read_and_loses_no_word(text_of, parts):
     assert "Lighthouse" in text_of("".join(parts) + at(440, 548, "Lighthouse"))
+
+
+def test_a_cell_may_have_several_lines(text_of):
+    note = lines("Closed for the whole of the winter and", "most of the spring", x=276, y=592)
+    page = cells([["Port", "Berths", "Note"]], y=610) + cells([["Hull", "4"]], y=580) + note
+    page += cells([["Ayr", "2", "Open"]], y=560)
+    assert "| Hull | 4 | Closed for the whole of the winter and most of the spring |" in text_of(
+        page
+    )

@@ -42,13 +42,15 @@ def page(id: str, markup: str, url: str | None = None) -> Document:
     if (tree := parsed(markup)) is None:
         return Document(id, "", "")
     etree.strip_elements(tree, "nav", with_tail=False)  # On a short page it would be kept.
+    shown = read(tree)
+    etree.strip_attributes(tree, "colspan", "rowspan")  # Trafilatura would fill in any number.
     found = trafilatura.bare_extraction(
         tree, url, include_comments=False, with_metadata=True, date_extraction_params=dict(_DATES)
     )
     if found is None or isinstance(found, dict):
         return Document(id, "", "")
     url, title, extracted = url or found.url, squeezed(found.title or ""), found.text or ""
-    main = main_blocks(read(tree), extracted)
+    main = main_blocks(shown, extracted)
     # Some pages hold their article only as data for a script.
     is_shown = 3 * sum(len(block.words) for block in main) > len(squeezed(extracted))
     if len(main) > 1 and main[0].words == title:

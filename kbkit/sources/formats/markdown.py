@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
@@ -13,7 +14,14 @@ from kbkit.records import Document
 from kbkit.sources.cutting import as_text, whole_piece
 from kbkit.sources.markup import is_tag
 from kbkit.sources.pages.reading import title_and_text
-from kbkit.sources.pieces import NESTING_LEVELS, Piece, ReadOptions, Record
+from kbkit.sources.pieces import (
+    NESTING_LEVELS,
+    TOO_DEEP,
+    MalformedError,
+    Piece,
+    ReadOptions,
+    Record,
+)
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?=[\w-]+:).*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"""^([\w-]+):[ \t]+(["']?)(\S.*)\2$""", re.MULTILINE)
@@ -21,6 +29,7 @@ _NOTE = re.compile(r"^ {0,3}\[\^([\w-]+)\]:", re.MULTILINE)
 _NOTE_MARK = re.compile(r"\[\^([\w-]+)\]")
 _LABEL = re.compile(r"[A-Z][\w.' -]{0,30}:(?: |$)")
 _SPECIAL_NAME = re.compile(r"init|main|name|all|file|version|\w+_\w+")
+_SPARE_TOKENS = 200_000
 _INLINE_MARKUP = re.compile(r"[\n\\`*_~\[<&]")
 
 
@@ -33,6 +42,8 @@ class _Parser(MarkdownIt):
 
 def _inline(state: StateCore) -> None:
     for token in state.tokens:
+        if token.level >= NESTING_LEVELS - 1:  # The parser drops what lies deeper.
+            raise MalformedError(TOO_DEEP)
         if token.type == "inline" and _INLINE_MARKUP.search(token.content):
             token.children = state.md.inline.parse(token.content, state.md, state.env, [])
             _keep_literal(token.children)
@@ -40,7 +51,15 @@ def _inline(state: StateCore) -> None:
             token.children = [Token("text", "", 0, content=token.content)]
 
 
+def _check_growth(state: StateBlock, start: int, end: int, is_trial: bool) -> bool:
+    """The parser fills in a table's short rows, so a few lines can make any number of cells."""
+    if len(state.tokens) > 3 * len(state.src) + _SPARE_TOKENS:
+        raise MalformedError("its tables have many more cells in their headers than in their rows")
+    return False
+
+
 _PARSER = _Parser("commonmark", {"maxNesting": NESTING_LEVELS}).enable(["table", "strikethrough"])
+_PARSER.block.ruler.before("table", "growth", _check_growth)
 _PARSER.core.ruler.at("inline", _inline)
 
 

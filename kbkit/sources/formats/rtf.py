@@ -140,7 +140,8 @@ def _rows(lines: list[str]) -> list[list[blocks.Cell]]:
         edges = {int(edge): merged for edge, merged in _MARKS.findall(line) if edge}
         layouts.append(edges or (layouts[-1] if layouts else {}))
     columns = sorted({edge for layout in layouts for edge in layout})
-    rows, above = [], {}
+    rows = []
+    above: dict[int, blocks.Cell] = {}
     for line, layout in zip(lines, layouts, strict=True):
         *texts, rest = (
             blocks.one_line(_MARKS.sub("", part).strip() for part in cell.split(_INSIDE))

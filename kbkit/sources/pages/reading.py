@@ -25,7 +25,7 @@ _BREAK = "\0"
 # A line break before a small letter lies inside a sentence.
 _NEW_LINE = re.compile(r"\0(?:\s*+\0[\s\0]*+|(?!\s*+[a-zß-ÿ]))")
 _LAYOUT_CELL = 600
-_TERM_LENGTH = 200
+_TERM_LENGTH = 120
 
 
 @dataclass(slots=True)
@@ -178,11 +178,11 @@ def _definitions(element: Element, depth: int) -> list[Block]:
             each.is_bold = False
         elif term and not term.words.endswith("?") and len(term.words) < _TERM_LENGTH:
             label = term.words.removesuffix(":") + ":"
-            if each.kind == "paragraph":
+            if each.kind == "paragraph" and len(each.written) < len(each.words) + _TERM_LENGTH:
                 each.written = blocks.paragraph(f"{label} {each.written or each.words}")
             if found[-1] is term:
                 term.written = blocks.paragraph(label)
-                found[-1:] = [] if each.kind == "paragraph" else [term]
+                found[-1:] = [] if each.written.removeprefix("\\").startswith(label) else [term]
             found.append(each)
         else:
             found.append(each)
