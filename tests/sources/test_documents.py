@@ -50,6 +50,7 @@ def test_a_feeds_entry_may_have_only_a_media_description(records):
             "5*6*7 and 2**3 or 4**5 are __init__ of List<Item>",
         ),
         ("It has ~~30~~ 31[^a] berths.\n\n[^a]: Roughly.", "It has 31 berths.\n\n[a] Roughly."),
+        ("It has 31[2](#note) [berths][b].\n\n[b]: https://a.example", "It has 31 berths."),
         ("Myth: It\nleaks.\n**Fact:** No.", "Myth: It leaks.\n\nFact: No."),
         ("Fees\n---\n* a\n  1) b", "## Fees\n\n- a\n    1. b"),
     ],

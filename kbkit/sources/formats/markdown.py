@@ -37,7 +37,7 @@ class _Parser(MarkdownIt):
     """Leaves out the work that cannot change the text."""
 
     def normalizeLink(self, url: str) -> str:  # noqa: N802
-        return ""
+        return url if url.startswith("#") else ""  # A link within the file may be a note's mark.
 
 
 def _inline(state: StateCore) -> None:

@@ -1,12 +1,10 @@
 """An HTML tree as blocks: headings, paragraphs, the items of lists, and tables."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal
 from unicodedata import normalize
 
 from kbkit.sources import blocks
+from kbkit.sources.pages.flow import BREAK, Block, Flow
 from kbkit.sources.pages.tree import parsed
 from kbkit.sources.raised import raised, resolved
 from kbkit.sources.xml_records import Element
@@ -21,60 +19,8 @@ _CONTAINERS = {
     *("tr", "td", "th", "caption", "dt", "dd", "summary", "noscript", "dialog", "hgroup"),
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BREAK = "\0"
-# A line break before a small letter lies inside a sentence.
-_NEW_LINE = re.compile(r"\0(?:\s*+\0[\s\0]*+|(?!\s*+[a-zß-ÿ]))")
 _LAYOUT_CELL = 600
 _TERM_LENGTH = 120
-
-
-@dataclass(slots=True)
-class Block:
-    kind: Literal["paragraph", "heading", "item", "table"]
-    words: str
-    """The text without the marks of structure."""
-    element: Element
-    linked: float = 0
-    """The share of the text that lies in links."""
-    is_bold: bool = False
-    written: str = ""
-
-    def __str__(self) -> str:
-        if self.is_bold and not self.written and blocks.is_title(self.words):
-            return blocks.heading(6, self.words)
-        return self.written or blocks.paragraph(self.words)
-
-
-@dataclass(slots=True)
-class _Flow:
-    """The blocks of one container so far, and the text of the one under way."""
-
-    owner: Element
-    depth: int
-    done: list[Block] = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)
-    linked: int = 0
-    bold: int = 0
-
-    def add(self, text: str, is_link: bool, is_bold: bool) -> None:
-        self.parts.append(text)
-        if is_link or is_bold:
-            length = len("".join(text.split()))
-            self.linked += length * is_link
-            self.bold += length * is_bold
-
-    def close(self) -> None:
-        text = "".join(self.parts)
-        if text and not text.isspace():
-            linked, is_bold = 0.0, False
-            if self.linked or self.bold:
-                length = len("".join(text.split())) - text.count(_BREAK) or 1
-                linked, is_bold = self.linked / length, self.bold >= length
-            text = text.replace("\xad", "").replace("\u200b", "")  # They only let a line break.
-            for line in _NEW_LINE.split(text) if _BREAK in text else [text]:
-                if words := " ".join(line.replace(_BREAK, " ").split()):
-                    self.done.append(Block("paragraph", words, self.owner, linked, is_bold))
-        self.parts, self.linked, self.bold = [], 0, 0
 
 
 def title_and_text(markup: str, title: str = "") -> tuple[str, str]:
@@ -95,13 +41,13 @@ def written(found: Iterable[Block]) -> str:
 
 def read(element: Element, depth: int = 0, is_link: bool = False) -> list[Block]:
     """The blocks inside an element, which lies in `depth` items of lists."""
-    flow = _Flow(element, depth)
+    flow = Flow(element, depth)
     _walk(element, flow, is_link, False)
     flow.close()
     return flow.done
 
 
-def _walk(element: Element, flow: _Flow, is_link: bool, is_bold: bool) -> None:
+def _walk(element: Element, flow: Flow, is_link: bool, is_bold: bool) -> None:
     if text := element.text:
         flow.add(text, is_link, is_bold)
     for child in element:
@@ -110,7 +56,7 @@ def _walk(element: Element, flow: _Flow, is_link: bool, is_bold: bool) -> None:
             flow.close()
             flow.done += _container(child, flow.depth, is_link)
         elif tag == "br":
-            flow.parts.append(_BREAK)
+            flow.parts.append(BREAK)
         elif tag == "sup" or (tag == "span" and child.get("class") in ("num", "numerator")):
             text = "".join(map(str, child.itertext()))
             is_raised = tag == "sup" or (child.tail or "").startswith(("/", "⁄"))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable
 from itertools import groupby
 
-from kbkit.sources.pages.reading import Block
+from kbkit.sources.pages.flow import Block
 from kbkit.sources.xml_records import Element
 
 _WORD = re.compile(r"[^\W_]+")
