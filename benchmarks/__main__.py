@@ -29,6 +29,7 @@ PARTS = {
     "readers": Part("Readers", "readers DATA peers"),
     "encoding": Part("Vectors", "dense DATA PASSAGES.jsonl --only speed"),
     "scoring": Part("Evidence scoring", "scoring DATA KBS"),
+    "sync": Part("Syncing a folder", "sync DATA"),
     "commands": Part("Each command and function", "commands DATA"),
     "profiling": Part("Profiling", "profiling DATA KBS", True),
     "decker": Part("Decker", "decker DATA KBS", True),

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 SURROGATE = re.compile("[\ud800-\udfff]")
 # Prose in Windows-1252 scores about 0.01. Other alphabets and damaged UTF-8 mostly score more.
 _MOST_CHAOS = 0.1
+# One bad byte makes the library drop UTF-8. An answer that reads "é" as "Ã©" is refused.
+_GARBLED = re.compile("[Â-ÅÐÑ][\xa1-\xbf]|â€")
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -38,7 +40,8 @@ def _encoding_of(data: bytes) -> str:
         chunk_size=1 << 15,
     )
     only = matches.best() if len(matches) == 1 else None
-    return only.encoding if only and only.chaos < _MOST_CHAOS else "utf_8"
+    is_sound = only and only.chaos < _MOST_CHAOS and not _GARBLED.search(str(only))
+    return only.encoding if only and is_sound else "utf_8"
 
 
 def opening_text(file: SourceFile, encoding: str | None) -> str:

@@ -28,5 +28,5 @@ def test_every_benchmark_is_a_part():
         for path in (generated.ROOT / "benchmarks").glob("[!_]*.py")
         if '__name__ == "__main__"' in path.read_text("utf-8")
     }
-    makers_of_inputs = {"passages", "verdict_head"}
+    makers_of_inputs = {"passages", "thresholds"}
     assert scripts - makers_of_inputs == {part.command.split()[0] for part in PARTS.values()}

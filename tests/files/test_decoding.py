@@ -37,6 +37,13 @@ def test_a_stray_byte_in_utf8_costs_only_its_own_record(records, place):
     assert [document.text for document in found] == ["The café is open."] * 2
 
 
+def test_a_stray_byte_does_not_garble_long_prose_with_one_accent(records):
+    text = "The harbour is open to all boats on weekdays. " * 40 + "Ask José."
+    lines = f'{{"text": "{text}"}}\n'.encode() + b'{"text": "A d\xe9tour."}'
+    sound, stray = records("a.jsonl", lines)
+    assert (sound.text, stray.cause) == (text, NOT_UTF8)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("block", [100, 418])  # The second cuts UTF-8's é in two.
 def test_the_first_text_beyond_ascii_may_come_late(records, monkeypatch, encoding, block):
