@@ -1,7 +1,6 @@
 """`sync`: making a knowledge base hold what its sources hold now."""
 
 import logging
-import os
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -87,8 +86,6 @@ def _sync(draft: Draft, given: Input, executor: Executor, scratch: Path | None) 
 
 def _is_gone(listing: Listing, relative: str, mounted: bool) -> bool:
     """Whether a file that is no longer listed was deleted. Raises if it may be out of reach."""
-    if any(map(is_hidden, relative.split("/"))):
-        return False  # It was named, as no listing shows it.
     path = listing.root / relative
     for nearest in (path, *path.parents):
         with blaming(str(nearest)):
@@ -97,14 +94,15 @@ def _is_gone(listing: Listing, relative: str, mounted: bool) -> bool:
                 break
             except FileNotFoundError, NotADirectoryError:
                 continue
-    unmounted = mounted and nearest.is_dir() and not os.path.ismount(nearest)
+    unmounted = mounted and nearest.is_dir() and nearest.stat().st_dev == listing.root.stat().st_dev
     if not nearest.exists() or (unmounted and not any(nearest.iterdir())):
         raise InputError(
             f"{nearest} {'is empty' if unmounted else 'is a link that leads nowhere'}, so its "
             "drive may not be mounted. Nothing was changed. If it is gone for good, delete it"
         )
-    # A glob passes over a folder that it cannot list.
-    return nearest != path or listing.kind != "glob"
+    # No folder's listing shows a hidden file, and a glob passes over a folder that it cannot list.
+    may_be_missed = listing.kind == "glob" or any(map(is_hidden, relative.split("/")))
+    return nearest != path or not may_be_missed
 
 
 def _choose(plan: Plan, draft: Draft, vanished: set[int]) -> tuple[list[Planned], int]:

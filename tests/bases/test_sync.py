@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -162,6 +163,24 @@ def test_a_source_out_of_reach_removes_nothing(loss, monkeypatch, save):
     with pytest.raises(kbkit.InputError, match="notes"):
         sync()
     assert len(texts("kb")) == 4
+
+
+def test_a_drive_inside_a_source_may_be_emptied_but_not_unmounted(save):
+    if not os.access("/dev/shm", os.W_OK) or Path("/dev/shm").stat().st_dev == Path().stat().st_dev:
+        pytest.skip("needs a second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as drive:
+        Path("notes/drive").symlink_to(drive)
+        save("notes/drive/d.txt", "Delta.")
+        path = save("notes/drive/sub/c.txt", "Gamma.")
+        sync()
+        path.unlink()
+        assert sync() == (0, 0, 1, 5)
+    Path("notes/drive").unlink()
+    Path("notes/drive").mkdir()
+    with pytest.raises(kbkit.InputError, match="may not be mounted"):
+        sync()
+    Path("notes/drive").rmdir()
+    assert sync() == (0, 0, 1, 4)
 
 
 def test_what_was_removed_by_hand_comes_back():

@@ -42,7 +42,7 @@ def test_search_prints_a_line_a_query(tmp_path):
     assert (first["query"], hit["kb"], hit["id"]) == ("The river rose", "news", "a")
     assert second == {"query": "River", "hits": []}
     [found] = lines("search", "news", "river", "--where", "Source=blog")
-    assert [hit["id"] for hit in found["hits"]] == ["c"]
+    assert [hit["id"] for hit in found["hits"]] == ["b", "c"]
 
 
 def test_text_cannot_steer_the_terminal():
