@@ -188,14 +188,16 @@ TIMED = """
 import sys, time
 from kbkit.errors import KbkitError
 from kbkit.sources.reading import read
-for _ in range(2):  # The first round loads the libraries.
+rounds = []
+for _ in range(4):  # The first round loads the libraries.
     start = time.process_time()
     for path in sys.argv[1:]:
         try:
             list(read(path))
         except KbkitError:
             pass
-print(time.process_time() - start)
+    rounds.append(time.process_time() - start)
+print(min(rounds))
 """
 
 
@@ -205,15 +207,15 @@ def speed(folder, other):
         return float(subprocess.check_output(command, cwd=tempfile.gettempdir()))
 
     samples = {
-        "HTML": sorted(folder.glob("trafilatura/tests/eval/*.html"))[::15],
-        "PDF": sorted(folder.glob("*/tests/**/*.pdf")),
+        "HTML": sorted(folder.glob("trafilatura/tests/eval/*.html"))[::25],
+        "PDF, Docling's": sorted(folder.glob("docling/tests/data/pdf/sources/*.pdf")),
+        "PDF, pdfplumber's": sorted(folder.glob("pdfplumber/tests/pdfs/*.pdf")),
         "Word": sorted(folder.glob("*/tests/**/*.docx")),
         "Markdown": sorted(folder.glob("docling/tests/data/*/groundtruth/*.md")),
     }
     rows = []
     for name, paths in samples.items():
-        rounds = [[seconds(python, paths) for python in (sys.executable, other)] for _ in range(2)]
-        own, others = map(min, zip(*rounds, strict=True))
+        own, others = (seconds(python, paths) for python in (sys.executable, other))
         rows.append([name, len(paths), own, others, own / others])
     print_table(["Format", "Files", "CPU seconds", "The other's", "Ratio"], rows)
 

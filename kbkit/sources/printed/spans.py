@@ -112,9 +112,11 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
     is_loose = right - left > _WIDE_LETTERS * size * (end - start)
     if (has_gap or walls or is_loose or _FIGURES.search(text, start, end)) and end - start > 1:
         parts = _cut(letters, start, end, size, walls or [])
+    # A row is a header only if it is bold past its first cell.
+    may_be_bold = len(parts) < 3 or letters.is_bold(end - 1) or letters.is_bold(parts[1][0])
     for start, end, left, right in parts:
         words = _marked(text, start, end, marks) if marks else text[start:end]
-        is_bold = end - start <= _TITLE_LENGTH and not text[start].islower()
+        is_bold = may_be_bold and end - start <= _TITLE_LENGTH and not text[start].islower()
         is_bold = (
             is_bold and letters.is_bold(end - 1) and (len(boxes) == 1 or letters.is_bold(start))
         )
