@@ -15,7 +15,7 @@ from kbkit.store import database
 from tests.corpora import VOCABULARY, article, articles, ids, stored_bytes
 
 
-def test_sixteen_threads_read_beside_a_writer(tmp_path, save, monkeypatch, record_property):
+def test_sixteen_threads_read_beside_a_writer(tmp_path, save, monkeypatch):
     monkeypatch.setattr(database, "_COPIED_BYTES", 1 << 14)  # So that there are files of each kind.
     for n in range(20):
         save(f"notes/{n}.txt", f"Note {n} of edition 0. {article(n, 60)}")
@@ -29,8 +29,7 @@ def test_sixteen_threads_read_beside_a_writer(tmp_path, save, monkeypatch, recor
             kbkit.sync(path, notes, workers=1)
             kbkit.compact(path, workers=1) if edition % 2 else kbkit.shard(path, 2, workers=1)
             if done.is_set():
-                break
-        return edition
+                return
 
     def call(number):
         if number % 4 == 0:
@@ -52,7 +51,7 @@ def test_sixteen_threads_read_beside_a_writer(tmp_path, save, monkeypatch, recor
             list(readers.map(call, range(calls)))
         finally:
             done.set()
-    record_property("commits", 2 * written.result())
+    written.result()
     assert kbkit.check(path).documents == 20
 
 
