@@ -45,6 +45,7 @@ PARTS = {
     "decoding": Part("Encodings", "decoding DATA", True),
     "structure": Part("Sentences, statements and chunks", "structure DATA", True),
     "quantities": Part("Quantities", "quantities DATA", True),
+    "documents": Part("PDF, Word and HTML", "documents DATA/documents", True),
     "grounded": Part("Accuracy with the sources given", "grounded DATA", True),
     "accuracy": Part("Accuracy", "accuracy DATA KBS", True),
 }
@@ -89,6 +90,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         places = {
             "DATA": arguments.data,
+            "DATA/documents": arguments.data / "documents",
             "PASSAGES.jsonl": arguments.passages,
             "PYTHON": arguments.pyserini,
             "KBS": arguments.kbs or scratch,

@@ -48,7 +48,12 @@ class Table(NamedTuple):
 
 def held_out(path, size=SIZE):
     claims = kbkit.read_claims(path, kbkit.ClaimOptions(check_labels=True)).claims
-    return sample([claim for claim in claims if crc32(claim.text.encode()) % 10 == 0], size)
+    # Check-COVID repeats claims as NOT_ENOUGH_INFO beside the abstract that settles them.
+    settled = {claim.text for claim in claims if claim.label is not kbkit.Label.NOT_ENOUGH_INFO}
+    sound = (
+        c for c in claims if c.label is not kbkit.Label.NOT_ENOUGH_INFO or c.text not in settled
+    )
+    return sample([claim for claim in sound if crc32(claim.text.encode()) % 10 == 0], size)
 
 
 def with_sources(claim, sources, **changes):

@@ -47,7 +47,8 @@ def resolved(text: str) -> str:
         return text
     # A pattern that opens with a plain character is searched for many times faster.
     text = "\n" + text.replace(END + START, "").replace(f"{END},{START}", ",")
-    notes, references = {label[2] for label in _LABEL.finditer(text)}, set()
+    notes = {label[2] for label in _LABEL.finditer(text)}
+    references: set[str] = set()
     text = _LABEL.sub(r"\1[\2] ", text)
     for heading in reversed(list(_LIST_OF.finditer(text))[-2:]):
         (notes if heading[1] else references).update(_ENTRY.findall(text, heading.end()))

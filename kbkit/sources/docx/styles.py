@@ -19,7 +19,7 @@ _STYLE_CHAIN = 20
 
 
 def properties(element: Element | None) -> Properties:
-    found = {}
+    found: Properties = {}
     for child in () if element is None else element:
         if child.tag == f"{W}numPr":
             found |= properties(child)

@@ -37,7 +37,8 @@ def with_findings(title: str, text: str, reviews: list[ClaimReview]) -> tuple[st
     }
 
     def reworded(prose: str) -> str:
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end in sentence_spans(prose):
             sentence = prose[start:end]
             found = findings.get(_key(sentence)) or findings.get(_key(_LABEL.sub("", sentence)))

@@ -103,7 +103,7 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
     if drawings.level or drawings.struck:
         for stretch in _struck(drawings, left, right, baseline, size):
             marks |= dict.fromkeys(_places(letters, start, end, *stretch), False)
-    walls = drawings.upright and [
+    walls = [
         rule.at
         for rule in _between(drawings.upright, left, right)
         if rule.start < baseline + size / 3 < rule.end
@@ -111,7 +111,7 @@ def _line(letters: Letters, drawings: Drawings, start: int, end: int) -> Iterato
     parts = [(start, end, left, right)]
     is_loose = right - left > _WIDE_LETTERS * size * (end - start)
     if (has_gap or walls or is_loose or _FIGURES.search(text, start, end)) and end - start > 1:
-        parts = _cut(letters, start, end, size, walls or [])
+        parts = _cut(letters, start, end, size, walls)
     # A row is a header only if it is bold past its first cell.
     may_be_bold = len(parts) < 3 or letters.is_bold(end - 1) or letters.is_bold(parts[1][0])
     for start, end, left, right in parts:

@@ -89,7 +89,7 @@ def is_plural(word: str) -> bool:
 def figures(text: str) -> Iterator[Figure]:
     """The figures of a folded text."""
     for found in _FIGURE.finditer(text):
-        figure = Figure(*found.span(), *_value(found))
+        figure = Figure(found.start(), found.end(), *_value(found))
         figure.hedge = "more than" if found["most"] else ""
         if letter := found["letter"]:
             if letter == "m" and not (found["currency"] or _counts(found)):

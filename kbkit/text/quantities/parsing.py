@@ -58,7 +58,7 @@ def quantities(text: str) -> list[Quantity]:
     found = list(_joined(lower, figures(lower)))
     ranges = {one.start for one, other in pairwise(found) if _link(lower, one, other)}
     read: list[Quantity] = []
-    for last, figure in pairwise([None, *found]):
+    for last, figure in zip([None, *found], found, strict=False):
         if quantity := _quantity(text, lower, figure):
             if last and read and last.start in ranges and read[-1].end == last.end:
                 quantity = _range(text, lower, read.pop(), quantity)
@@ -220,5 +220,5 @@ def _is_amount(text: str, lower: str, figure: Figure) -> bool:
         return True
     lead = before(_WORD, text, figure.start)
     capitals = lead and (lead[1].istitle() or (lead[1].isupper() and not text.isupper()))
-    named = lead and capitals and lead[1].lower() not in words.FUNCTION_WORDS
-    return not (written == "one" or _is_year(lower, figure) or (named and written.isdigit()))
+    is_name = lead and capitals and lead[1].lower() not in words.FUNCTION_WORDS
+    return not (written == "one" or _is_year(lower, figure) or (is_name and written.isdigit()))
