@@ -1,15 +1,17 @@
 """Accuracy, calibration and recommendations on the six development sets.
 
-    python -m benchmarks.accuracy DATA KBS [--sample N] [--report FILE]
+    python -m benchmarks.accuracy DATA KBS [PART ...] [--sample N]
 
-The table of all sets and knowledge bases, and the comparison with the paper's pipeline, use a
-seeded sample of N claims a set. The three-way sets are also run on 2N, with their best base.
+Without `--sample`, which is seeded, each part takes the size that docs/evaluate.md gives.
 """
 
+import os
 from statistics import fmean
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import kbkit
-from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser
+from benchmarks.claim_sets import DEV, claims_of, knowledge_bases, parser, sample
 from kbkit.evidence.options import CheckOptions
 from kbkit.records import Label
 
@@ -22,36 +24,56 @@ def cell_of(claims, kb, **options):
 
 
 def describe(cell):
-    false = cell.confusion[Label.REFUTED]
+    false, true = cell.confusion[Label.REFUTED], cell.confusion[Label.SUPPORTED]
     return (
         f"accuracy {cell.accuracy:.3f}, fit {cell.fit:.2f}, ECE {cell.calibration_error:.3f}, "
         f"decided {cell.decided}, unflagged {cell.trusted} of which right {cell.trusted_right}, "
-        f"false but SUPPORTED {false[Label.SUPPORTED]} of {sum(false.values())}"
+        f"SUPPORTED: {false[Label.SUPPORTED]} of {sum(false.values())} false and "
+        f"{true[Label.SUPPORTED]} of {sum(true.values())} true"
     )
 
 
-def on_the_best_base(arguments, kbs):
-    cells = []
+def on_the_best_base(claims, kbs):
     for name, kb in THREE_WAY.items():
-        claims = claims_of(arguments, DEV[name], 2 * arguments.sample)
-        cells.append(cell_of(claims, kbs[kb]))
-        print(f"{name}, {len(claims)} claims on {kb}: {describe(cells[-1])}")
-    decided, trusted = sum(c.decided for c in cells), sum(c.trusted for c in cells)
-    print(
-        f"mean accuracy {fmean(c.accuracy for c in cells):.3f}; {trusted / decided:.1%} unflagged, "
-        f"of which {sum(c.trusted_right for c in cells) / trusted:.1%} right"
-    )
+        cell = cell_of(claims(name), kbs[kb])
+        errors = {str(cause): count for cause, count in cell.errors.items()}
+        print(f"{name} on {kb}: {describe(cell)}\n  {cell.gold}\n  {errors}", flush=True)
 
 
-def against_the_paper(sets, kbs):
-    for name, kb in (THREE_WAY | TWO_WAY).items():
+def on_the_wrong_base(claims, kbs):
+    verdicts = kbkit.verify(claims("FEVER", 1000), kbs["abstracts"])
+    decided = sum(verdict.label is not Label.NOT_ENOUGH_INFO for verdict in verdicts)
+    print(f"FEVER on abstracts: {decided} verdicts for {len(verdicts)} claims")
+
+
+def on_news(claims, kbs):
+    print(f"Debates on news: {describe(cell_of(claims('Debates'), kbs['news']))}")
+
+
+def against_the_paper(claims, kbs):
+    for name, kb in TWO_WAY.items():
         for pipeline in ("default", "paper"):
-            cell = cell_of(sets[name], kbs[kb], pipeline=pipeline, binary=name in TWO_WAY)
-            print(f"{name}, {pipeline}{', binary' * (name in TWO_WAY)}: {describe(cell)}")
+            cell = cell_of(claims(name, 300), kbs[kb], pipeline=pipeline, binary=True)
+            print(f"{name}, {pipeline}, binary: {describe(cell)}", flush=True)
 
 
-def whole_table(sets, kbs, report):
-    result = kbkit.evaluate(sets, kbs.values(), report=report)
+def retyped(claims, kbs):
+    """The second run has a cache of its own, so that every pair is run among other pairs."""
+    texts = [claim.text for claim in claims("FEVER", 500)]
+    labels = {verdict.claim: verdict.label for verdict in kbkit.verify(texts, kbs["wikipedia"])}
+    shuffled = sample(texts, None)
+    typed = [
+        " " + text.rstrip(".").replace(" ", "  ") + "." * (n % 2) for n, text in enumerate(shuffled)
+    ]
+    with TemporaryDirectory() as cache, patch.dict(os.environ, KBKIT_CACHE=cache):
+        again = kbkit.verify(typed, kbs["wikipedia"])
+    changed = sum(labels[text] is not v.label for text, v in zip(shuffled, again, strict=True))
+    print(f"Shuffled, respaced, and half without a full stop: {changed} of {len(texts)} change")
+
+
+def whole_table(claims, kbs):
+    sets = {name: claims(name, 50) for name in DEV}
+    result = kbkit.evaluate(sets, kbs.values())
     for cell in result.cells:
         print(f"{cell.claims} on {cell.kb}: {describe(cell)}")
     print("fit:", result.fit_correlation, "BM25:", result.bm25_correlation)
@@ -67,16 +89,28 @@ def whole_table(sets, kbs, report):
     print(f"following the recommendation costs {100 * fmean(costs):.2f} points")
 
 
+PARTS = {
+    "best": on_the_best_base,
+    "wrong": on_the_wrong_base,
+    "news": on_news,
+    "binary": against_the_paper,
+    "retyped": retyped,
+    "table": whole_table,
+}
+
+
 def main():
     options = parser(__doc__)
-    options.add_argument("--sample", type=int, default=200)
-    options.add_argument("--report")
-    arguments = options.parse_args()
+    options.add_argument("parts", nargs="*", choices=PARTS)
+    options.add_argument("--sample", type=int)
+    arguments = options.parse_intermixed_args()
     kbs = knowledge_bases(arguments)
-    sets = {name: claims_of(arguments, file, arguments.sample) for name, file in DEV.items()}
-    on_the_best_base(arguments, kbs)
-    whole_table(sets, kbs, arguments.report)
-    against_the_paper(sets, kbs)
+
+    def claims(name, size=None):
+        return claims_of(arguments, DEV[name], arguments.sample or size)
+
+    for part in arguments.parts or PARTS:
+        PARTS[part](claims, kbs)
 
 
 if __name__ == "__main__":
