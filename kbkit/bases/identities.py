@@ -21,6 +21,9 @@ from kbkit.store.spans import Pairs, paired
 
 type Mode = Literal["add", "replace", "sync", "merge"]
 
+_UNKNOWN = -1
+"""Stands for the file of a row of format 1 that is attributed to none."""
+
 
 @dataclass(slots=True)
 class Settled:
@@ -115,11 +118,11 @@ class _Settler:
 
     def _match(self) -> None:
         stored: dict[tuple[str, bytes, int], list[Record]] = defaultdict(list)
-        by_file: dict[tuple[object, int | None], list[Record]] = defaultdict(list)
+        by_file: dict[tuple[object, int], list[Record]] = defaultdict(list)
         for known_as, records in self._old.items():
             for record in reversed(records):
                 stored[key := (known_as, record.content, record.meta)].append(record)
-                for file in [*record.files] or [None]:
+                for file in record.files or [_UNKNOWN]:
                     by_file[key, file].append(record)
         found_by = self._rules.found_by
         others: dict[tuple[object, int], Iterator[Record]] = {}
@@ -128,7 +131,7 @@ class _Settler:
             if record.action == Action.DELETE or not (same := stored.get(key)):
                 continue
             # A record that a file holds twice is matched with two, as a build stores two.
-            if own := by_file[key, file] or by_file[key, None]:
+            if own := by_file[key, file] or by_file[key, _UNKNOWN]:
                 twin: Record | None = own.pop()
             else:
                 rest = others.setdefault((key, file), reversed(same))

@@ -43,7 +43,9 @@ class Database:
                 weakref.finalize(self, _release, identity).atexit = False
         _close_unused()
 
-    def read[Result](self, key: bytes, part: slice, use: Callable[[bytes], Result]) -> Result:
+    def read[Result](
+        self, key: bytes, part: slice, use: Callable[[bytes | memoryview], Result]
+    ) -> Result:
         """Call `use` on part of a value, which is valid only during the call."""
         if self._environment is None:
             return use(self._values.get(key, b"")[part])
