@@ -2,7 +2,7 @@
 VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 UV ?= $(shell uv --version >/dev/null 2>&1 && echo uv)
-PIP = $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m pip install --no-compile)
+PIP = $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m pip install)
 INSTALL = $(PIP) --quiet --constraint constraints.txt
 
 .PHONY: demo test lint generated wheel-check constraints FORCE
