@@ -19,6 +19,7 @@ from kbkit.models.batches import Tokens
 from kbkit.models.checkpoint import Checkpoint, blaming
 
 _WEIGHTS = "model.safetensors"
+_NO_BAR = {"disable": True}
 _transformers_settings = threading.Lock()
 
 
@@ -107,8 +108,8 @@ def quietly() -> Iterator[None]:
 
     with _transformers_settings:
         level = (logger := logging.get_logger()).level
-        logger.setLevel(logging.ERROR)
-        hook = logging.set_tqdm_hook(lambda _, given, named: logging.EmptyTqdm(*given, **named))
+        logger.setLevel("ERROR")
+        hook = logging.set_tqdm_hook(lambda bar, given, named: bar(*given, **named | _NO_BAR))
         try:
             yield
         finally:

@@ -160,6 +160,7 @@ def test_a_long_source_is_cut_to_each_fact_of_the_claim_in_its_context():
 def test_the_bundled_adapter_tells_what_is_stated_from_what_is_only_mentioned():
     base, claim = locate(DEFAULT_NLI), "The quarry polluted the stream."
     assert adapter_fits(base, BUNDLED)
+    assert (BUNDLED / ADAPTER_WEIGHTS).stat().st_size < 30e6
     passages = {
         "Tests proved that waste from the quarry had contaminated the stream.": Label.SUPPORTED,
         "Old wives' tales, none of them true: The quarry polluted the stream.": Label.REFUTED,

@@ -48,7 +48,8 @@ def _ranked(claim: str, said: dict[tuple[int, int], str], most: int) -> list[tup
     shared = {place: sorted(wanted.intersection(terms(text))) for place, text in said.items()}
     counts = Counter(chain.from_iterable(shared.values()))
     weights = {term: math.log(1 + len(said) / count) for term, count in counts.items()}
-    bonus, ranked = dict.fromkeys(said, 0.0), []
+    bonus = dict.fromkeys(said, 0.0)
+    ranked: list[tuple[int, int]] = []
     while shared and len(ranked) < most:
         best = max(shared, key=lambda at: bonus[at] + sum(weights[term] for term in shared[at]))
         ranked.append(best)
