@@ -6,10 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.verifier_weights.mixture import mixture, second_mixture
+from benchmarks.verifier_weights.mixture import mixture
 from kbkit.api.training import train_verifier
-from kbkit.evidence.options import CheckOptions
-from kbkit.models.checkpoint import ADAPTER_CONFIG
 from kbkit.verification.training.options import AdapterOptions
 
 
@@ -24,24 +22,13 @@ def main() -> None:
     )
     given = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    first, second = Path(given.output, "first"), Path(given.output, "second")
-    rounds = (
-        (mixture, first, AdapterOptions(from_base=True), CheckOptions()),
-        (
-            second_mixture,
-            second,
-            AdapterOptions(learning_rate=1.5e-4),
-            CheckOptions(nli_model=str(first), seed=1),
-        ),
+    sets = mixture(given.data, given.trials, given.factcheck, seed=0)
+    print({name: len(rows) for name, rows in sets.items()}, flush=True)
+    rows = [row for of_set in sets.values() for row in of_set]
+    result = train_verifier(
+        rows, given.output, kb=given.kb, training=AdapterOptions(from_base=True)
     )
-    for mix, folder, training, options in rounds:
-        if (folder / ADAPTER_CONFIG).exists():
-            continue
-        sets = mix(given.data, given.trials, given.factcheck, options.seed)
-        print({name: len(rows) for name, rows in sets.items()}, flush=True)
-        rows = [row for of_set in sets.values() for row in of_set]
-        result = train_verifier(rows, folder, kb=given.kb, training=training, options=options)
-        print(msgspec.json.format(msgspec.json.encode(result)).decode(), flush=True)
+    print(msgspec.json.format(msgspec.json.encode(result)).decode())
 
 
 if __name__ == "__main__":

@@ -143,19 +143,6 @@ class Scene:
         label = OPEN if given == 2 or subject else TRUE if given == claimed else FALSE
         return row(_prose(claim.format(s=self.subjects[subject])), label, text)
 
-    def namesake(self) -> Row:
-        """The same words and figure, said of the subject or of another with a similar name."""
-        if self.kind is _FACTS["town"] and self.random.random() < 0.6:
-            sides, stem = ["Old", "New", "West", "Lower", "Great", "Little"], name(self.random)
-            self.subjects = [f"{side} {stem}" for side in self.random.sample(sides, 3)]
-        clauses = [self.say(0, 0), self.say(1, 0)][: self.random.randint(1, 2)]
-        text = _prose(self.random.choice([", while ", "; "]).join(clauses))
-        subject, value, label = self.random.choice(
-            [(0, 0, TRUE), (0, 1, FALSE), *[(2, 0, OPEN)] * 2]
-        )
-        claim = clauses[0].replace(self.subjects[0], self.subjects[subject])
-        return row(_prose(claim if value == 0 else self.say(0, 0, value)), label, text)
-
     def _asked(self, text: str, choices: list[tuple[int, int, int, str]]) -> Row:
         subject, fact, value, label = self.random.choice(choices)
         return row(_prose(self.say(subject, fact, value)), label, text)
@@ -202,6 +189,6 @@ SHARES: dict[Callable[[Scene], Row], int] = {
 }
 
 
-def invented(random: Random, shares: dict[Callable[[Scene], Row], int] = SHARES) -> Row:
-    (make,) = random.choices(list(shares), list(shares.values()))
+def invented(random: Random) -> Row:
+    (make,) = random.choices(list(SHARES), list(SHARES.values()))
     return make(Scene(random))

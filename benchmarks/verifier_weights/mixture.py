@@ -8,26 +8,13 @@ from random import Random
 
 from benchmarks.verifier_weights import public, science
 from benchmarks.verifier_weights.edits import contrasts, names_in, negated, reversed_claim
-from benchmarks.verifier_weights.invented import SHARES, Scene, invented
+from benchmarks.verifier_weights.invented import Scene, invented
 from benchmarks.verifier_weights.reports import lists, reports
 from benchmarks.verifier_weights.rows import FALSE, OPEN, TRUE, Row, records, row, text_of
 from kbkit.text.sentences import sentence_spans
 from kbkit.verification.training.examples import is_held_out
 
 _PREDICATE = re.compile(r"(?:He|She|It) ((?:was|is|has|won|\w+ed) [^,;()]{15,70})\.")
-_SECOND_ROUND = {
-    "check-covid": 550,
-    "infotabs": 1100,
-    "factcheck-gpt": 350,
-    "scifact": 300,
-    "titles": 550,
-    "trials": 400,
-    "near misses": 150,
-    "edited": 700,
-    "articles": 200,
-    "reports": 800,
-    "lists": 100,
-}
 
 
 def mixture(data: Path, trials: Path, factcheck: Path, seed: int) -> dict[str, list[Row]]:
@@ -82,19 +69,6 @@ def mixture(data: Path, trials: Path, factcheck: Path, seed: int) -> dict[str, l
     for one in chain(sets["reports"], sets["invented"], sets["edited"]):
         if random.random() < 0.05 and not is_held_out(one["claim"]):
             one["claim"] = one["claim"].lower()
-    return sets
-
-
-def second_mixture(data: Path, trials: Path, factcheck: Path, seed: int) -> dict[str, list[Row]]:
-    """A smaller, fresh draw with more of what one round leaves weak: who a passage is about."""
-    random, sets = Random(seed), mixture(data, trials, factcheck, seed)
-    # Each of Check-COVID's open rows repeats a decided claim, with the same abstract.
-    covid = [one for one in sets["check-covid"] if one["label"] != OPEN]
-    sets["check-covid"] = covid
-    sets = {name: random.sample(sets[name], count) for name, count in _SECOND_ROUND.items()}
-    sets["other abstracts"] = list(public.mismatched(random.sample(covid, 350), covid, random))
-    shares = SHARES | {Scene.namesake: 12, Scene.two_facts: 10}
-    sets["invented"] = [invented(random, shares) for _ in range(2000)]
     return sets
 
 

@@ -46,16 +46,6 @@ def check_covid(data: Path, random: Random) -> Iterator[Row]:
         yield shortened(each["claim"], each["label"], [("", sources[0][1])], 70)
 
 
-def mismatched(claims: list[Row], passages: list[Row], random: Random) -> Iterator[Row]:
-    """Each claim with a passage on the same topic that has under half of its words."""
-    for each in claims:
-        own = {text_of(one) for one in passages if one["claim"] == each["claim"]}
-        texts = [text_of(one) for one in random.sample(passages, 12) if text_of(one) not in own]
-        apart = [text for text in texts if overlap(each["claim"], text) < 0.5]
-        if text := max(apart, key=lambda text: overlap(each["claim"], text), default=""):
-            yield shortened(each["claim"], OPEN, [("", text)], 60)
-
-
 def infotabs(data: Path) -> Iterator[Row]:
     for each in grounded(data, "infotabs"):
         if len(text_of(each).split()) <= 130:
