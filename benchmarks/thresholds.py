@@ -46,8 +46,12 @@ class Table(NamedTuple):
         return pooled(each, self.relevance, attention, self.present)
 
 
+def read_labelled(path):
+    return kbkit.read_claims(path, kbkit.ClaimOptions(check_labels=True)).claims
+
+
 def held_out(path, size=SIZE):
-    claims = kbkit.read_claims(path, kbkit.ClaimOptions(check_labels=True)).claims
+    claims = read_labelled(path)
     # Check-COVID repeats claims as NOT_ENOUGH_INFO beside the abstract that settles them.
     settled = {claim.text for claim in claims if claim.label is not kbkit.Label.NOT_ENOUGH_INFO}
     sound = (
@@ -98,7 +102,7 @@ def fit(tables, attention):
     def loss(values):
         calibration = Calibration(values[0], tuple(values[1:3]), tuple(values[3:]))
         shares = ((t.probabilities(calibration, attention) * t.right).sum(1) for t in tables)
-        return np.mean([-np.log(each).mean() for each in shares]) + 0.002 * np.sum(
+        return np.mean([-np.log(each.clip(1e-3)).mean() for each in shares]) + 0.002 * np.sum(
             (values - start) ** 2
         )
 
@@ -113,12 +117,12 @@ def describe(table, calibration, attention):
     return f"{len(top)} | {right.mean():.1%} | {np.abs(by_band).sum() / len(top):.3f}"
 
 
-def fit_and_measure(tables, attention):
+def fit_and_measure(tables, standard, attention):
     for name, table in tables.items():
         others = fit([other for other in tables.values() if other is not table], attention)
         raw = describe(table, Calibration(), attention).rpartition("| ")[2]
         print(f"| {name} | {describe(table, others, attention)} | {raw} |", flush=True)
-    return fit(tables.values(), attention)
+    return structs.replace(standard, calibration=fit(tables.values(), attention))
 
 
 def fit_binary(sets, kb, thresholds):
@@ -156,7 +160,16 @@ def main():
         with_sources(claim, other.meta["sources"], label=kbkit.Label.NOT_ENOUGH_INFO)
         for claim, other in zip(fever, in_hand["infotabs"][:60], strict=False)
     ]
+    # The verifier was not trained on this set at all, so it shows how far to trust it elsewhere.
+    climate = sample(read_labelled(data / "claims/climate-fever/train.jsonl"), 250)
+    in_hand["Climate-FEVER's own sentences"] = [
+        with_sources(
+            c, [{"title": e["article"], "text": e["evidence"]} for e in c.meta["evidences"]]
+        )
+        for c in climate[:120]
+    ]
     retrieved = {
+        "Climate-FEVER": table_of(climate, kbs["wikipedia"]),
         "FEVER": table_of(fever, kbs["wikipedia"]),
         "SciFact": table_of(scifact, kbs["abstracts"]),
     }
@@ -169,11 +182,11 @@ def main():
     given = {name: table_of(claims) for name, claims in in_hand.items()}
     thresholds = structs.replace(
         thresholds,
-        in_hand=fit_and_measure(given, thresholds.attention),
-        retrieved=fit_and_measure(retrieved, thresholds.attention),
+        in_hand=fit_and_measure(given, thresholds.in_hand, thresholds.attention),
+        retrieved=fit_and_measure(retrieved, thresholds.retrieved, thresholds.attention),
     )
     decided = [claim for claim in fever if claim.label is not kbkit.Label.NOT_ENOUGH_INFO]
-    two_way = decided, held_out(data / "claims/creak/train.json")
+    two_way = decided, held_out(data / "claims/creak/train.json", 130)
     thresholds = structs.replace(
         thresholds, binary=fit_binary(two_way, kbs["wikipedia"], thresholds)
     )

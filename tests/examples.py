@@ -17,9 +17,9 @@ import openpyxl
 from click.testing import CliRunner
 
 import kbkit
-from kbkit.bases import recipes
 from kbkit.cli.main import main
 from kbkit.errors import KbkitError
+from kbkit.files import downloads
 from kbkit.models import DEFAULT_ENCODER
 from kbkit.retrieval.lucene import java, prebuilt
 from kbkit.store.manifest import is_base
@@ -160,7 +160,7 @@ class Shell(ExitStack):
         with zipfile.ZipFile(archive := Path("wiki-pages.zip").absolute(), "w") as pages:
             page = {"id": "Tide", "text": _TIDE, "lines": f"0\t{_TIDE}"}
             pages.writestr("wiki-001.jsonl", json.dumps(page))
-        self.patch.setattr(recipes, "download", lambda url, checksum: archive)
+        self.patch.setattr(downloads, "download", lambda url, checksum: archive)
 
     @cached_property
     def _lucene(self):

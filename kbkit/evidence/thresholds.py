@@ -26,24 +26,34 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     """What the passage's relevance, from -1 to 1, adds to each."""
 
 
-class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
-    retrieved: Calibration = Calibration()
-    in_hand: Calibration = Calibration()
-    """For sources that are given or small, and so are read whether or not they look relevant."""
-    attention: float = 2.0
-    """How steeply a more relevant passage outweighs a less relevant one."""
-    binary: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 0.0)
-    """A logistic regression on `weighing.binary_features`."""
+class Standard(Struct, frozen=True, forbid_unknown_fields=True):
+    """The standard of proof for one kind of evidence."""
+
+    calibration: Calibration = Calibration()
     support: float = 0.5
     """The probability that SUPPORTED needs."""
-    support_among_speech: float = 0.8
-    """The same, from an article on what people say, which restates each side in its own words."""
     refute: float = 0.5
+    indirect: float = 0.8
+    """What a verdict needs from several documents together, and SUPPORTED from articles on what
+    people say, which restate each side in their own words."""
     sure: float = 0.7
     """The probability under which a verdict is marked for review."""
 
 
-_WARY = Calibration(bias=(0.0, -2.0), relevance=(0.0, 2.0))
+class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
+    retrieved: Standard = Standard()
+    in_hand: Standard = Standard()
+    """For sources that are given or small, and so are read whether or not they look relevant."""
+    attention: float = 2.0
+    """How steeply a more relevant passage outweighs a less relevant one."""
+    binary: tuple[float, float, float, float, float] = (1.0, 0.0, 0.0, 0.0, 0.0)
+    """A logistic regression on `weighing.binary_features`."""
+
+    def standard(self, *, in_hand: bool) -> Standard:
+        return self.in_hand if in_hand else self.retrieved
+
+
+_WARY = Standard(Calibration(bias=(0.0, -2.0), relevance=(0.0, 2.0)))
 UNTUNED_NLI = Thresholds(retrieved=_WARY, in_hand=_WARY)
 """Such a model takes a passage about something else for a contradiction, the more so the further
 off it is. These values allow for that, and are not fitted."""

@@ -17,6 +17,7 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "/": r"/\allowbreak{}",
+        "+": r"+\allowbreak{}",
     }
 )
 _PREAMBLE = r"""% pdflatex prints [?] for letters beyond Latin. Use lualatex for those.

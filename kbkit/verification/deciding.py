@@ -12,7 +12,7 @@ from kbkit.evidence.copies import are_one_source
 from kbkit.evidence.findings import Findings, Sentence
 from kbkit.evidence.passages import passages_of
 from kbkit.evidence.queries import dated
-from kbkit.evidence.thresholds import RELEVANCE_BAR
+from kbkit.evidence.thresholds import RELEVANCE_BAR, Standard
 from kbkit.records import Caveat, Evidence, Flag, Stance, Verdict
 from kbkit.verification.cases import Case
 from kbkit.verification.corrections import corrected
@@ -74,16 +74,18 @@ class PassageDecider:
     def _verdict(self, readings: Readings) -> Verdict:
         judgements, together = readings.judgements, readings.together
         standing = _standing(judgements)
+        in_hand = bool(judgements) and judgements[0].passage.outline.in_hand
+        standard = self._thresholds.standard(in_hand=in_hand)
         evidence = [found for one in judgements for found in one.evidence]
         flags = [Flag.CORRECTED] if corrected(judgements) else []
         if together and self._binary:
             probabilities = true_or_false(*self.for_and_against(readings), self._thresholds)
-        elif together and (jointly := self._jointly(readings, together)).argmax() < 2:
+        elif together and (jointly := self._jointly(readings, together, standard)).argmax() < 2:
             probabilities, stance = jointly, STANCES[int(jointly.argmax())]
             evidence = [structs.replace(one.evidence, stance=stance) for one in readings.joined]
             flags.append(Flag.UNBACKED)
         else:
-            probabilities = held_to(self._weighed(standing), self._needed(standing))
+            probabilities = held_to(self._weighed(standing), _needed(standing, standard))
         stance = STANCES[int(probabilities.argmax())]
         backers = [one for one in standing if one.stance is stance is not Stance.NEUTRAL]
         if stance is Stance.REFUTES and backers and all(map(_is_a_denial, backers)):
@@ -97,7 +99,7 @@ class PassageDecider:
             flags=flags,
             claim_cut=is_cut,
         )
-        return reach_verdict(readings.case, outcome, self._thresholds.sure)
+        return reach_verdict(readings.case, outcome, standard.sure)
 
     def for_and_against(self, readings: Readings) -> tuple[Floats, Floats]:
         """What a forced answer goes by: the passages, if any, and the joined sentences."""
@@ -112,23 +114,19 @@ class PassageDecider:
         rows = np.array([one.probabilities for one in judgements])
         return pooled(rows, relevance, self._thresholds.attention)
 
-    def _jointly(self, readings: Readings, together: Reading) -> Floats:
-        """No passage says it alone, so the sentences together must leave little doubt."""
+    def _jointly(self, readings: Readings, together: Reading, standard: Standard) -> Floats:
+        """No passage says it alone, so the sentences together must leave less doubt."""
         probabilities = self._judge.calibrated(together, readings.judgements[0].passage)
-        needed = max(self._thresholds.sure, self._support_needed(readings.judgements))
-        return held_to(probabilities, (needed, self._thresholds.sure))
+        return held_to(probabilities, [standard.indirect] * 2)
 
-    def _needed(self, judgements: Sequence[Judgement]) -> tuple[float, float]:
-        supporting = [one for one in judgements if one.stance is Stance.SUPPORTS]
-        is_refuted = any(one.stance is Stance.REFUTES for one in judgements)
-        return (
-            self._support_needed(supporting) if supporting else inf,
-            self._thresholds.refute if is_refuted else inf,
-        )
 
-    def _support_needed(self, judgements: Sequence[Judgement]) -> float:
-        among_speech = all(one.passage.outline.relays_speech for one in judgements)
-        return self._thresholds.support_among_speech if among_speech else self._thresholds.support
+def _needed(judgements: Sequence[Judgement], standard: Standard) -> tuple[float, float]:
+    """The probability that SUPPORTED needs, and REFUTED. Neither can do without its passage."""
+    supporting = [one.passage.outline for one in judgements if one.stance is Stance.SUPPORTS]
+    among_speech = all(outline.relays_speech for outline in supporting)
+    support = standard.indirect if among_speech else standard.support
+    is_refuted = any(one.stance is Stance.REFUTES for one in judgements)
+    return support if supporting else inf, standard.refute if is_refuted else inf
 
 
 def _unread(case: Case) -> Readings:

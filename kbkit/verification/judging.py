@@ -18,6 +18,7 @@ from kbkit.verification.weighing import UNSETTLED, calibrated, relevance_of
 STANCES = (Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL)
 
 _SENTENCES_TRIED = 3
+_MOST = 0.7
 _REPEATS = 0.8
 
 
@@ -77,7 +78,7 @@ class Judge:
             }
             self._read([trial for one, trial in trials.items() if len(one.passage.indices) > 1])
             for one, trial in trials.items():
-                if trial.stance is one.stance or len(one.passage.indices) == 1:
+                if len(one.passage.indices) == 1 or _carries(trial, one):
                     one.deciding = [*trial.passage.sentences]
 
     def _read(self, judgements: Sequence[Judgement]) -> None:
@@ -86,8 +87,7 @@ class Judge:
             one.reading, one.probabilities = reading, self.calibrated(reading, one.passage)
 
     def calibrated(self, reading: Reading, passage: Passage) -> Floats:
-        thresholds = self.thresholds
-        calibration = thresholds.in_hand if passage.outline.in_hand else thresholds.retrieved
+        calibration = self.thresholds.standard(in_hand=passage.outline.in_hand).calibration
         return calibrated(reading.probabilities, relevance_of(passage.score), calibration)
 
     def _set_aside_reports(self, one: Judgement) -> bool:
@@ -109,6 +109,13 @@ class Judge:
 def alone(sentence: Sentence) -> Passage:
     indices = sentence.outline.with_antecedent(sentence.index)
     return Passage(sentence.outline, tuple(indices), [sentence])
+
+
+def _carries(sentence: Judgement, passage: Judgement) -> bool:
+    """Whether it has the passage's stance, or in a close call most of that probability."""
+    top = int(passage.probabilities.argmax())
+    is_close = sentence.probabilities[top] >= _MOST * passage.probabilities[top]
+    return sentence.stance is passage.stance or bool(is_close)
 
 
 def _likeliest_first(passage: Passage) -> list[Sentence]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import structs
 
-from kbkit.evidence.thresholds import Thresholds
+from kbkit.evidence.thresholds import Standard
 from kbkit.records import Caveat, Verdict, Verifier
 from kbkit.verification.cases import Case
 from kbkit.verification.stances import documents_backing, with_stances
@@ -42,6 +42,6 @@ class PaperDecider:
                 claim_cut=reading.claim_cut,
                 in_order=True,
             )
-            verdict = reach_verdict(case, outcome, Thresholds().sure)
+            verdict = reach_verdict(case, outcome, Standard().sure)
             verdicts.append(structs.replace(verdict, caveats=self._caveats))
         return verdicts

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from kbkit.evidence.findings import Sentence
-from kbkit.evidence.thresholds import Thresholds
+from kbkit.evidence.thresholds import Standard
 from kbkit.records import Evidence, Label, Stance, Verifier
 from kbkit.verification.cases import Case
 from kbkit.verification.judging import STANCES, repeats
@@ -46,7 +46,7 @@ def _with_stance(sentence: Sentence, reading: Reading) -> Evidence:
     stance = STANCES[int(reading.probabilities.argmax())]
     if stance is Stance.REFUTES:
         # An untuned NLI model often takes a sentence about something else for a contradiction.
-        stance = stance if reading.probabilities.max() >= Thresholds().sure else Stance.NEUTRAL
+        stance = stance if reading.probabilities.max() >= Standard().sure else Stance.NEUTRAL
     elif sentence.reported and (stance is Stance.SUPPORTS or repeats(sentence)):
         stance = Stance.QUOTES
     return structs.replace(sentence.evidence, stance=stance)

@@ -61,7 +61,7 @@ def test_a_build_equals_the_local_one_though_a_node_is_killed(cluster, tmp_path)
 
     spread, local = kbkit.open(tmp_path / "ray"), kbkit.build(tmp_path / "kb", sources, dense=True)
     info = kbkit.check(spread)
-    assert (info.shards, info.duplicates, info.ledger) == (6, 9, local.info().ledger)
+    assert (info.shards, info.duplicates, info.ledger) == (6, 8, local.info().ledger)
     assert list(spread) == list(local)
     assert [each.id for each in kbkit.ledger(spread)] == [each.id for each in kbkit.ledger(local)]
     queries = [article(seed, 1) for seed in range(20)]

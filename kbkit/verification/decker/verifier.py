@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kbkit.errors import ModelError
 from kbkit.evidence.options import CheckOptions
-from kbkit.evidence.thresholds import Thresholds
+from kbkit.evidence.thresholds import Standard
 from kbkit.graph.graph import Graph
 from kbkit.models.checkpoint import locate
 from kbkit.models.loading import is_native_classifier
@@ -29,7 +29,7 @@ from kbkit_decker.model import Answer
 
 log = logging.getLogger(__name__)
 
-_SURE = Thresholds().sure
+_SURE = Standard().sure
 
 
 class DeckerVerifier:
