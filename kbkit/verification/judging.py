@@ -66,10 +66,14 @@ class Judge:
         self._read(again)
 
     def find_deciding_words(self, judgements: Sequence[Judgement]) -> None:
-        """Try the best sentences one at a time, until one has its passage's stance."""
+        """Try the best sentences one at a time, until one has its passage's stance.
+
+        If none has, and the best says the opposite, the rest of the passage misled the verifier.
+        """
         for one in judgements:
             one.deciding = _named_by_verifier(one)
         orders = {one: _likeliest_first(one.passage) for one in judgements}
+        firsts: dict[Judgement, Judgement] = {}
         for rank in range(_SENTENCES_TRIED):
             trials = {
                 one: Judgement(one.claim, alone(order[rank]))
@@ -80,6 +84,11 @@ class Judge:
             for one, trial in trials.items():
                 if len(one.passage.indices) == 1 or _carries(trial, one):
                     one.deciding = [*trial.passage.sentences]
+            firsts = firsts or trials
+        for one, first in firsts.items():
+            best = first.passage.sentences[0]
+            if not one.deciding and first.stance is not Stance.NEUTRAL and not best.reported:
+                one.probabilities, one.deciding = first.probabilities, [best]
 
     def _read(self, judgements: Sequence[Judgement]) -> None:
         readings = read(self.verifier, [(one.claim, one.passage.text) for one in judgements])
