@@ -88,8 +88,10 @@ def _spelled(written: str, day_first: bool) -> Period:
         )
     if one.year != other.year:
         raise ValueError("no year")
+    # Documents and claims are not dated years ahead, so 68 is 1968.
+    is_last_century = one.year > date.today().year + 1 and str(one.year) not in written
     return _period(
-        one.year,
+        one.year - 100 * is_last_century,
         one.month if one.month == other.month else None,
         one.day if one.day == other.day else None,
     )

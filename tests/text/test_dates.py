@@ -17,6 +17,11 @@ def test_spellings_of_one_day(written):
     assert readings(written) == ((date(2016, 9, 26), date(2016, 9, 26)),)
 
 
+def test_a_year_of_two_digits_is_not_in_the_future():
+    assert readings("23/4/71")[0].first == date(1971, 4, 23)
+    assert readings("23/4/2071")[0].first == date(2071, 4, 23)
+
+
 def test_a_vague_date_is_a_period():
     assert readings("2016") == readings("2016.0") == ((date(2016, 1, 1), date(2016, 12, 31)),)
     assert readings("February 2016") == ((date(2016, 2, 1), date(2016, 2, 29)),)

@@ -4,7 +4,8 @@ import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass
-from unicodedata import numeric
+from fractions import Fraction
+from unicodedata import normalize
 
 from kbkit.text.quantities import words
 from kbkit.text.quantities.units import COUNT, CURRENCY_SIGNS, SHARE, TIMES, UNITS, Unit
@@ -41,6 +42,7 @@ _SMALL = rf"(?:{any_of(words.TENS)}(?:[ -]{any_of(words.ONES[1:10])})?|{any_of(w
 _SCALE = rf"{any_of(words.SCALES)}\b"
 _REST = rf"(?: {_SMALL}\b| and {_SMALL}\b(?! (?:hundred|[mb]illion)))?"
 _HALF = r"[ -]and[ -]a[ -]half"
+_PART = r"[ -][1-9][/⁄](?:[2-9]|1[06])(?![\d/])"
 _UNIT = rf"{any_of(UNITS)}{_END}"
 _FIGURE = re.compile(
     rf"(?<![\w.,/])(?<![^\W\d]-)(?P<minus>(?<![\w%)])(?<![\d%] )-|minus )?"
@@ -51,11 +53,11 @@ _FIGURE = re.compile(
     rf"|(?:(?P<parts>an?|{_SMALL})[ -]|(?=half))(?P<denominator>{any_of(words.DENOMINATORS)})s?"
     rf"(?:(?: of)? an?(?: (?P<whole>{_SCALE})|(?= {_UNIT})))?"
     rf"|(?P<over>\d)/(?P<under>[1-9]0?)(?![\d/])"
-    rf"|(?P<number>(?:{_DIGITS}|{_SMALL}|an?(?= (?:{_SCALE}|{_UNIT})))(?:{_HALF}| ?[¼½¾])?"
+    rf"|(?P<number>(?:{_DIGITS}|{_SMALL}|an?(?= (?:{_SCALE}|{_UNIT})))(?:{_HALF}| ?[¼½¾]|{_PART})?"
     rf"(?:[ -]?{_SCALE}{_REST}){{0,4}})(?P<letter>[kmb]\b(?![/²³]))?"
     rf")(?:[ -]?(?:(?P<unit>{_UNIT})|(?P<times>times|fold|x))(?P<half> and a half)?)?{_END}"
 )
-_PIECE = re.compile(rf"{_DIGITS}|[a-z]+|[¼½¾]")
+_PIECE = re.compile(rf"\d[/⁄]\d+|{_DIGITS}|[a-z]+|[¼½¾]")
 _NEXT_WORD = re.compile(r"[ -]([a-z]+)")
 _WEIGHING = re.compile(r"weigh|heav|\bmass\b|\bk(?:g|ilo)")
 
@@ -149,8 +151,8 @@ def _number(written: str) -> tuple[float, float, float]:
                 group += parts.pop()
             parts += [group * scale, 0.0]
             step *= 1 if piece == "dozen" else scale
-        elif piece in "¼½¾":
-            parts[-1] += numeric(piece)
+        elif piece in "¼½¾" or piece[1:2] in ("/", "⁄"):
+            parts[-1] += float(Fraction(normalize("NFKC", piece).replace("⁄", "/")))
             step = 0.1
         elif piece != "and":
             digits = re.sub(r"[^\d.]", "", piece)

@@ -45,6 +45,8 @@ def only(text):
         ("It cost nine pounds.", 9, "money £"),
         ("It weighs two pounds.", 907.18474, "mass"),
         ("It took two and a half hours.", 9000, "time"),
+        ("It took 2 1/2 hours.", 9000, "time"),
+        ("It took 2¼ hours.", 8100, "time"),
         ("It took 2 hours and 30 minutes.", 9000, "time"),
         ("It took half an hour.", 1800, "time"),
         ("It took an hour and a half.", 5400, "time"),
