@@ -95,14 +95,14 @@ def as_calibration(values):
     return Calibration(scale, tuple(rest[:2]), tuple(rest[2:]))
 
 
-def fit(tables, attention):
+def fit(tables, attention, penalty):
     """Each set counts the same, and the values are drawn a little towards no change."""
     start = np.array([0.99, 0, 0, 0, 0])
 
     def loss(values):
         calibration = Calibration(values[0], tuple(values[1:3]), tuple(values[3:]))
         shares = ((t.probabilities(calibration, attention) * t.right).sum(1) for t in tables)
-        return np.mean([-np.log(each.clip(1e-3)).mean() for each in shares]) + 0.002 * np.sum(
+        return np.mean([-np.log(each.clip(1e-3)).mean() for each in shares]) + penalty * np.sum(
             (values - start) ** 2
         )
 
@@ -117,12 +117,12 @@ def describe(table, calibration, attention):
     return f"{len(top)} | {right.mean():.1%} | {np.abs(by_band).sum() / len(top):.3f}"
 
 
-def fit_and_measure(tables, standard, attention):
+def fit_and_measure(tables, standard, attention, penalty):
     for name, table in tables.items():
-        others = fit([other for other in tables.values() if other is not table], attention)
+        others = fit([other for other in tables.values() if other is not table], attention, penalty)
         raw = describe(table, Calibration(), attention).rpartition("| ")[2]
         print(f"| {name} | {describe(table, others, attention)} | {raw} |", flush=True)
-    return structs.replace(standard, calibration=fit(tables.values(), attention))
+    return structs.replace(standard, calibration=fit(tables.values(), attention, penalty))
 
 
 def fit_binary(sets, kb, thresholds):
@@ -182,8 +182,9 @@ def main():
     given = {name: table_of(claims) for name, claims in in_hand.items()}
     thresholds = structs.replace(
         thresholds,
-        in_hand=fit_and_measure(given, thresholds.in_hand, thresholds.attention),
-        retrieved=fit_and_measure(retrieved, thresholds.retrieved, thresholds.attention),
+        in_hand=fit_and_measure(given, thresholds.in_hand, thresholds.attention, 0.002),
+        # Where the corpus lacks the evidence, labels reward guessing, so these move less.
+        retrieved=fit_and_measure(retrieved, thresholds.retrieved, thresholds.attention, 0.1),
     )
     decided = [claim for claim in fever if claim.label is not kbkit.Label.NOT_ENOUGH_INFO]
     two_way = decided, held_out(data / "claims/creak/train.json", 130)

@@ -6,6 +6,7 @@ No code of the checkpoint's own is run.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging import ERROR
 from typing import Any
 
 import torch
@@ -108,7 +109,7 @@ def quietly() -> Iterator[None]:
 
     with _transformers_settings:
         level = (logger := logging.get_logger()).level
-        logger.setLevel("ERROR")
+        logger.setLevel(ERROR)
         hook = logging.set_tqdm_hook(lambda bar, given, named: bar(*given, **named | _NO_BAR))
         try:
             yield

@@ -52,7 +52,7 @@ def _matches(found: list[Block], extracted: str) -> list[bool]:
     whole |= {"".join(words[1:]) for words in lines if words[0].isdigit()}
     running = [word for words in lines for word in words]
     triples = set(zip(running, running[1:], running[2:], strict=False))
-    seen: set[tuple[str, ...]] = set()
+    seen: set[str] = set()
 
     def is_found(block: Block) -> bool:
         words = _words(block.words)
