@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import kbkit
 from kbkit.errors import ModelError, OptionError
@@ -190,3 +191,26 @@ def test_the_terminal_shows_the_quotation_with_its_date(kbs):
 def test_it_takes_a_file_or_a_claim_but_not_both(kbs):
     run("verify", "--kb", kbs[0], status=2)
     run("verify", "claims.txt", "--claim", TRUE, "--kb", kbs[0], status=2)
+
+
+def test_a_model_of_two_classes_supports_but_never_refutes_and_says_so(kbs, tmp_path):
+    model = relabelled(tmp_path, ["entailment", "not_entailment"])
+    weights = load_file(file := tmp_path / "model.safetensors")
+    file.unlink()  # It is a link to the default model's.
+    head = {name: weights[name][[0, 2]] for name in ("classifier.weight", "classifier.bias")}
+    save_file(weights | head, file)
+    true, false = (verify(claim, kbs[0], nli_model=model) for claim in (TRUE, FALSE))
+    assert (true.label, false.label) == (Label.SUPPORTED, Label.NOT_ENOUGH_INFO)
+    assert false.probabilities[Label.REFUTED] == 0
+    assert false.caveats == [kbkit.Caveat.UNCALIBRATED, kbkit.Caveat.CANNOT_REFUTE]
+    assert verify(TRUE, kbs[0]).caveats == []
+    with pytest.raises(OptionError, match="two classes"):
+        verify(TRUE, kbs[0], nli_model=model, binary=True)
+
+
+def test_vectors_are_used_where_there_are_any(tmp_path):
+    filler = [{"text": f"Barley grows in field {n}."} for n in range(45)]
+    rows = [{"text": "Physicians recommend daily exercise."}, *filler]
+    kb, claim = kbkit.build(tmp_path / "kb", rows, dense=True), "Doctors advise working out."
+    assert verify(claim, kb, retriever="bm25").reason is Reason.NO_HITS
+    assert verify(claim, kb).reason is not Reason.NO_HITS
